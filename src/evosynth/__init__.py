@@ -1,0 +1,1 @@
+"""Input/output examples in, a short checked Python function out."""

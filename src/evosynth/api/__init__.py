@@ -1,0 +1,1 @@
+"""Settings, the search from examples to a checked function, and saved programs."""

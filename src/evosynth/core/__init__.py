@@ -1,0 +1,1 @@
+"""What every other package stands on: kernels, raw memory, values, randomness and threads."""

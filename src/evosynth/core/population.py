@@ -1,0 +1,57 @@
+"""What the search loop and the machines say to each other."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evosynth.core.keys import Key
+from evosynth.core.workers import Workers
+
+Indices: TypeAlias = NDArray[np.int64]
+Errors: TypeAlias = NDArray[np.float64]
+"""A row for each program, with each case's errors side by side. Zero is a pass, and none is NaN."""
+
+
+@dataclass(frozen=True, slots=True)
+class Genomes:
+    """An arena with a row of fixed capacity for each genome. A gene is one element, of any dtype."""
+
+    genes: NDArray[Any]
+    lengths: Indices
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, rows: slice | Indices | list[int]) -> "Genomes":
+        """A view for a slice, else a copy."""
+        return Genomes(self.genes[rows], self.lengths[rows])
+
+    def blank(self, count: int) -> "Genomes":
+        """An arena of the same kind, for `count` genomes."""
+        return Genomes(np.empty((count, self.genes.shape[1]), self.genes.dtype), np.zeros(count, np.int64))
+
+
+class Variation(Protocol):
+    @property
+    def parents(self) -> int:
+        """How many parents one child has."""
+
+    def __call__(self, genomes: Genomes, parents: Indices, children: Genomes, key: Key, workers: Workers) -> None:
+        """Fill each row of `children` from the genomes that the same row of `parents` names."""
+
+
+class Machine(Protocol):
+    """A language bound to training cases. Several threads may call it at once."""
+
+    @property
+    def case_count(self) -> int: ...
+
+    def create(self, count: int, key: Key, workers: Workers) -> Genomes:
+        """Random genomes."""
+
+    def errors(self, genomes: Genomes, cases: Indices, workers: Workers) -> Errors: ...
+
+    def sizes(self, genomes: Genomes) -> Indices:
+        """What simplification lowers, and what breaks a tie between equally good programs."""

@@ -1,0 +1,1 @@
+"""From evolved programs to source code, through one small structured form."""

@@ -1,0 +1,1 @@
+"""Typed operations, each defined once with its Python spelling."""

@@ -1,0 +1,1 @@
+"""What a search is asked to do: examples, their readers, and measures of error."""

@@ -1,0 +1,43 @@
+"""Runs programs for the search: counts every execution, and remembers the best that it saw on all cases."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evosynth.core.population import Errors, Genomes, Indices, Machine
+from evosynth.core.workers import Workers
+from evosynth.search.generation import Champion
+
+
+class Judge:
+    champion: Champion
+
+    def __init__(self, machine: Machine, workers: Workers, tolerance: float = 0.0) -> None:
+        """A case is passed when none of its errors is above `tolerance`."""
+        self.machine = machine
+        self.workers = workers
+        self.tolerance = tolerance
+        self.all_cases = np.arange(machine.case_count)
+        self.executions = 0
+
+    def errors(self, genomes: Genomes, cases: Indices) -> Errors:
+        errors = self.machine.errors(genomes, cases, self.workers)
+        self.executions += len(genomes) * len(cases)
+        return errors
+
+    def failed(self, errors: Errors, case_count: int) -> NDArray[np.bool_]:
+        """Programs by cases: where a case is failed."""
+        failed = errors > self.tolerance
+        return failed if failed.shape[1] == case_count else failed.reshape(len(errors), case_count, -1).any(axis=2)
+
+    def check(self, genomes: Genomes) -> NDArray[np.bool_]:
+        """Run on all cases, and say which each program fails."""
+        return self.record(genomes, self.errors(genomes, self.all_cases))
+
+    def record(self, genomes: Genomes, errors: Errors) -> NDArray[np.bool_]:
+        """Like `check`, given the errors on all cases."""
+        failed = self.failed(errors, len(self.all_cases))
+        failures, totals, sizes = failed.sum(axis=1), errors.sum(axis=1), self.machine.sizes(genomes)
+        best = int(np.lexsort((sizes, totals, failures))[0])
+        rival = Champion(int(failures[best]), float(totals[best]), int(sizes[best]), genomes[[best]])
+        self.champion = min(getattr(self, "champion", rival), rival)
+        return failed

@@ -1,0 +1,53 @@
+"""One attempt: score, select, vary, for ever. Stopping, logging and saving belong to the caller."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evosynth.core.keys import Key
+from evosynth.core.population import Genomes, Machine, Variation
+from evosynth.core.workers import Workers
+from evosynth.search.cases import Schedule
+from evosynth.search.generation import Generation
+from evosynth.search.judge import Judge
+from evosynth.search.selection import Selection
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    population: int
+    cases: Schedule
+    selection: Selection
+    variation: Sequence[tuple[float, Variation]]
+    """Each child is made by one of these, drawn by weight."""
+    tolerance: float = 0.0
+    """The largest error that still counts as a pass."""
+
+
+def evolve(machine: Machine, plan: Plan, key: Key, workers: Workers) -> Iterator[Generation]:
+    judge = Judge(machine, workers, plan.tolerance)
+    score = plan.cases.start(judge)
+    genomes = machine.create(plan.population, key.child("create"), workers)
+    for number in itertools.count():
+        before = judge.executions
+        cases, errors = score(genomes, key.child("cases", number))
+        generation = Generation(number, genomes, cases, errors, judge.executions - before, judge.champion)
+        yield generation
+        genomes = breed(generation, plan, key.child("breed", number), workers)
+
+
+def breed(generation: Generation, plan: Plan, key: Key, workers: Workers) -> Genomes:
+    weights = np.array([weight for weight, _ in plan.variation])
+    counts = key.generator().multinomial(plan.population, weights / weights.sum()).tolist()
+    broods = [(count, vary) for count, (_, vary) in zip(counts, plan.variation, strict=True) if count]
+    needed = sum(count * vary.parents for count, vary in broods)
+    parents = plan.selection(generation, needed, key.child("select"), workers)
+    children = generation.genomes.blank(plan.population)
+    born = used = 0
+    for count, vary in broods:
+        couples = parents[used : used + count * vary.parents].reshape(count, vary.parents)
+        vary(generation.genomes, couples, children[born : born + count], key.child("vary", born), workers)
+        born, used = born + count, used + couples.size
+    return children

@@ -1,8 +1,8 @@
 """How far an output is from the expected one. Both machines score through `measure_error`."""
 
-import math
+import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evosynth.core.intrinsics import Pointer, as_float
 from evosynth.core.kernel import inlined, inner
 from evosynth.core.types import Signature, Type, Value
-from evosynth.core.words import items, length
+from evosynth.core.words import Store, items, length
 from evosynth.problem.distance import levenshtein
 
 RELATIVE_TOLERANCE = 1e-6
@@ -28,6 +28,36 @@ class Distance(IntEnum):
     EDITS = 2
     """The Levenshtein distance of strings or lists."""
 
+    # The rest need `text_measures.any_error`. These two are for floats, which are first rounded to `decimals`.
+    ROUNDED = 3
+    """The absolute difference, in single precision."""
+    SPELLING = 4
+    """The edit distance of the two numbers as Push prints them."""
+
+    # These read the same thing from both texts, and give its absolute difference, or `penalty` where it is missing.
+    LAST_CHARACTER = 5
+    CHARACTER_AFTER = 6
+    """The character after `pattern`. All others but the last must be as expected; a final newline is ignored."""
+    NUMBER = 7
+    """The whole text as a number. The error is at most `penalty`."""
+    LAST_INTEGER = 8
+    """The last word, as a 32-bit integer."""
+    INTEGER_AFTER = 9
+    """The first integer that follows `pattern`, if it fits 32 bits."""
+    DECIMAL_AFTER = 10
+    """The first number with a decimal point that follows `pattern`, in single precision."""
+    NEWLINES = 11
+    MATCHING_LINES = 12
+    """How many lines are `pattern`."""
+
+    # These compare line by line. Empty lines at the end do not count.
+    INTEGER_LINE_COUNT = 13
+    """The difference in the number of lines that are integers, plus one for every other line."""
+    INTEGER_LINES = 14
+    """The differences of those integers, in order, with `length_cost` for each that is missing or beyond 32 bits."""
+    WORDS_PER_LINE = 15
+    """How far each line's word count is from input `argument`, and the last line's from the expected last line's."""
+
 
 @dataclass(frozen=True, slots=True)
 class Measure:
@@ -41,21 +71,33 @@ class Measure:
     relative: float = 0.0
     absolute: float = 0.0
     """Floats match when they are within either tolerance."""
+    decimals: int = -1
+    """Unless negative, a difference of floats is rounded to this many decimals, with halves going up."""
+    pattern: str = ""
+    """Text to look for, in which `#` is a run of digits and `?` any one character but white space."""
+    argument: int = -1
+    """Unless negative, the integer input that the distance needs."""
 
 
 _ROW = np.dtype(
-    [(name, np.int64) for name in ("output", "distance", "type")]
+    [(name, np.int64) for name in ("output", "distance", "type", "decimals", "pattern", "argument")]
     + [(name, np.float64) for name in ("penalty", "length_cost", "relative", "absolute")]
 )
+_PATTERNS = Store()
 
 
 def measure_table(measures: Sequence[Measure], outputs: Sequence[Type]) -> NDArray[np.void]:
-    """Measures as the records that kernels read."""
+    """Measures as the records that kernels read. Give a printed output the type of a string."""
     rows = [
-        tuple(outputs[measure.output] if name == "type" else getattr(measure, name) for name in _ROW.names or ())
+        {**asdict(measure), "type": outputs[measure.output], "pattern": _pattern_word(measure.pattern)}
         for measure in measures
     ]
-    return np.array(rows, _ROW)
+    return np.array([tuple(row[name] for name in _ROW.names or ()) for row in rows], _ROW)
+
+
+@functools.cache
+def _pattern_word(pattern: str) -> int:
+    return int(_PATTERNS.encode([pattern], Type.STR)[0])
 
 
 def default_measures(signature: Signature, tolerance: float = RELATIVE_TOLERANCE) -> tuple[Measure, ...]:
@@ -104,7 +146,18 @@ def _item_error(measure: np.void, kind: int, actual: int, expected: int) -> floa
     difference = abs(as_float(actual) - as_float(expected))
     if difference <= max(measure["absolute"], measure["relative"] * abs(as_float(expected))):
         return 0.0
-    return WORST if math.isnan(difference) else min(difference, WORST)
+    return rounded(difference, measure["decimals"]) if difference < WORST else WORST
+
+
+@inlined
+def rounded(number: float, decimals: int) -> float:
+    """Halves go up. With negative `decimals`, the number is left as it is."""
+    if decimals < 0:
+        return number
+    scale = 1.0
+    for _ in range(decimals):
+        scale *= 10.0
+    return np.floor(number * scale + 0.5) / scale
 
 
 @inner

@@ -1,0 +1,120 @@
+"""Numbers to text and back."""
+
+import math
+
+from evosynth.core.intrinsics import add_with_overflow, advance, leading_zeros, multiply_with_overflow
+from evosynth.core.kernel import inner
+from evosynth.core.words import handle, items, length
+from evosynth.primitives.characters import has
+from evosynth.primitives.floats import POWERS_OF_TEN, exact_float, scaled_to_whole
+from evosynth.primitives.heap import Heap, allocate, fitted, limit, require, spend
+from evosynth.primitives.integers import magnitude
+from evosynth.primitives.operation import Float, Int, Small, Str, operation
+from evosynth.primitives.runs import digit_count, write_digits
+from evosynth.primitives.unicode import DECIMAL, PROPERTIES, SPACE, VALUE_SHIFT, look_up
+
+_PLUS, _MINUS, _POINT, _UNDERSCORE, _BLANK, _ZERO, _LETTER_A = b"+-._ 0a"
+
+
+@inner
+def _fixed(heap: Heap, number: float, places: int) -> int:
+    scaled = int(abs(scaled_to_whole(number, places)))
+    sign = 1 if math.copysign(1.0, number) < 0 else 0
+    whole = max(1, digit_count(scaled) - places)
+    count = sign + whole + (places + 1 if places else 0)
+    out = allocate(heap, count)
+    out[0] = _MINUS
+    write_digits(advance(out, sign), whole, scaled // int(POWERS_OF_TEN[places]))
+    if places:
+        out[sign + whole] = _POINT
+        write_digits(advance(out, sign + whole + 1), places, scaled)
+    return handle(out, count)
+
+
+@inner
+def _in_base(heap: Heap, number: int, bits: int) -> int:
+    rest = magnitude(number)
+    digits = max(1, (64 - leading_zeros(rest) + bits - 1) // bits)
+    count = digits + (number < 0)
+    out = allocate(heap, count)
+    out[0] = _MINUS
+    for place in range(digits):
+        digit = (rest >> bits * place) & ((1 << bits) - 1)
+        out[count - 1 - place] = digit + (_ZERO if digit < 10 else _LETTER_A - 10)
+    return handle(out, count)
+
+
+@inner
+def _read(heap: Heap, s: int, decimal: bool) -> tuple[int, int, int]:
+    """The sign, the digits as one number, and how many follow the point.
+
+    Python reads more than the machine does: underscores, exponents, "inf", and any white space around a number.
+    """
+    spend(heap, length(s))
+    text, start, stop = items(s), 0, length(s)
+    while start < stop and text[start] == _BLANK:
+        start += 1
+    while start < stop and text[stop - 1] == _BLANK:
+        stop -= 1
+    sign = -1 if start < stop and text[start] == _MINUS else 1
+    start += start < stop and (text[start] == _MINUS or text[start] == _PLUS)
+    number, point = 0, -1
+    for index in range(start, stop):
+        if decimal and text[index] == _POINT and point < 0:
+            point = index
+        else:
+            if not has(heap, text[index], DECIMAL):
+                limit(not decimal and text[index] != _UNDERSCORE and not has(heap, text[index], SPACE))
+                require(False)
+            digit = look_up(heap, text[index], PROPERTIES) >> VALUE_SHIFT
+            number = fitted(add_with_overflow(fitted(multiply_with_overflow(number, 10)), digit))
+    require(stop - start > (point >= 0))
+    return sign, number, stop - 1 - point if point >= 0 else 0
+
+
+@operation("str(n)", weight=4)
+def integer_text(heap: Heap, n: Int) -> Str:
+    count = digit_count(magnitude(n)) + (n < 0)
+    out = allocate(heap, count)
+    write_digits(out, count, n)
+    return handle(out, count)
+
+
+@operation("str(float(a))", weight=1.5)
+def float_text(heap: Heap, a: Float) -> Str:
+    limit(a == 0 or abs(a) >= 1e-4)
+    places = 1
+    while scaled_to_whole(a, places) / POWERS_OF_TEN[places] != a:
+        places += 1
+    limit(abs(a) * POWERS_OF_TEN[places] < 1e15)
+    return _fixed(heap, a, places)
+
+
+@operation("f'{a:.{places}f}'", weight=1.5, raises="places")
+def fixed_text(heap: Heap, a: Float, places: Small) -> Str:
+    require(places >= 0)
+    return _fixed(heap, a, places)
+
+
+@operation("format(n, 'b')", weight=0.2)
+def binary_text(heap: Heap, n: Int) -> Str:
+    return _in_base(heap, n, 1)
+
+
+@operation("format(n, 'x')", weight=0.1)
+def hexadecimal_text(heap: Heap, n: Int) -> Str:
+    return _in_base(heap, n, 4)
+
+
+@operation("int(s)", weight=2, raises=True)
+def read_integer(heap: Heap, s: Str) -> Int:
+    limit(length(s) <= 4300)  # where Python itself may refuse
+    sign, number, _ = _read(heap, s, False)
+    return sign * number
+
+
+@operation("float(s)", weight=2, raises=True)
+def read_float(heap: Heap, s: Str) -> Float:
+    sign, number, places = _read(heap, s, True)
+    limit(places < len(POWERS_OF_TEN))
+    return sign * (exact_float(number) / POWERS_OF_TEN[places])

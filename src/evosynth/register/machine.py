@@ -1,0 +1,226 @@
+"""The register machine bound to a set of examples: what the search loop calls."""
+
+import os
+import threading
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evosynth.core.errors import InputError
+from evosynth.core.intrinsics import address, advance, data, local
+from evosynth.core.kernel import kernel
+from evosynth.core.keys import Key
+from evosynth.core.population import Errors, Genomes, Indices
+from evosynth.core.types import Value
+from evosynth.core.words import Store, decode
+from evosynth.core.workers import Workers
+from evosynth.primitives.heap import CHARACTERS, FUEL, TOP
+from evosynth.primitives.unicode import character_table
+from evosynth.problem.distance import BUCKETS
+from evosynth.problem.examples import Examples
+from evosynth.problem.measures import Measure, measure_error, measure_table
+from evosynth.register import native
+from evosynth.register.flow import prune
+from evosynth.register.interpreter import dispatch_table, interpret
+from evosynth.register.language import Language
+from evosynth.register.layout import BELOW_FRAME, CAPACITY, FIRST_INPUT, SLOTS, opcode, operand
+from evosynth.register.mutation import Mutation
+from evosynth.register.native import CODE_BYTES, MAX_PROGRAM_BYTES, PRELUDE_BYTES, emit, run, synchronise, write_prelude
+from evosynth.register.program import Program
+from evosynth.register.steps import LINKED, link
+from evosynth.register.templates import slot_table
+
+Backend: TypeAlias = Literal["auto", "native", "interpreter"]
+
+_BATCH = 64
+_FUEL_PER_CALL = 2 * 10**8
+"""A kernel call is given no more work than this, were every execution to use all its fuel."""
+_SCRATCH = np.dtype([("linked", LINKED), ("buckets", np.int64, BUCKETS), ("fault", np.int64), ("offset", np.int64)])
+
+
+class RegisterMachine:
+    def __init__(self, language: Language, examples: Examples, measures: Sequence[Measure], backend: Backend) -> None:
+        obstacle = native.why_unavailable()
+        if backend == "native" and obstacle:
+            raise InputError(f"backend 'native' cannot be used: {obstacle}")
+        self.native = backend != "interpreter" and not obstacle
+        self.language = language
+        self.case_count = len(examples)
+        signature = examples.signature
+        self._store = Store()
+        self._inputs = self._store.table([row.inputs for row in examples.rows], [c.type for c in signature.inputs])
+        self._expected = self._store.table([row.outputs for row in examples.rows], [c.type for c in signature.outputs])
+        self._measures = measure_table(measures, [column.type for column in signature.outputs])
+        self._fuel = np.array([_fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
+        self._characters = character_table(_characters([*examples.rows, language.constants]))
+        self._local = threading.local()
+
+    def create(self, count: int, key: Key, workers: Workers) -> Genomes:
+        empty = Genomes(np.zeros((1, CAPACITY), np.int64), np.zeros(1, np.int64))
+        genomes = empty.blank(count)
+        Mutation(self.language, again=0.5)(empty, np.zeros((count, 2), np.int64), genomes, key, workers)
+        return genomes
+
+    def errors(self, genomes: Genomes, cases: Indices, workers: Workers) -> Errors:
+        errors = np.empty((len(genomes), len(cases) * len(self._measures)))
+        fuel = int(self._fuel[cases].sum())
+        if fuel > _FUEL_PER_CALL and len(cases) > 1:
+            halves = np.array_split(cases, 2)
+            return np.concatenate([self.errors(genomes, half, workers) for half in halves], axis=1, out=errors)
+        workers.split(len(genomes), lambda *span: self._score(genomes, cases, errors, *span), _FUEL_PER_CALL // fuel)
+        return errors
+
+    def sizes(self, genomes: Genomes) -> Indices:
+        sizes = np.empty(len(genomes), np.int64)
+        _measure_sizes(genomes.genes, genomes.lengths, self.language.tables, self._workspace().scratch, sizes)
+        return sizes
+
+    def outputs(self, genome: Genomes, case: int) -> tuple[Value, ...] | int:
+        """What one program gives on one case, or its fault. Only the interpreter tells the kinds of fault apart."""
+        self._score(genome, np.array([case]), np.empty((1, len(self._measures))), 0, 1)
+        space = self._workspace()
+        words = space.memory[BELOW_FRAME + self.language.tables[0]["results"]].tolist()
+        kinds = [column.type for column in self.language.signature.outputs]
+        return int(space.scratch[0]["fault"]) or tuple(map(decode, words, kinds))
+
+    def program(self, genome: Genomes, rounded: bool = True) -> Program:
+        self.sizes(genome[:1])  # leaves the live words in the scratch
+        linked = self._workspace().scratch[0]["linked"]
+        return self.language.program(linked["words"][: linked["count"]].tolist(), int(linked["flow"]["live"][0]), rounded)
+
+    def _score(self, genomes: Genomes, cases: Indices, errors: Errors, start: int, stop: int) -> None:
+        space = self._workspace()
+        _score(
+            genomes.genes,
+            genomes.lengths,
+            cases,
+            self._inputs,
+            self._expected,
+            self._fuel,
+            self._measures,
+            self.language.tables,
+            slot_table(),
+            dispatch_table(),
+            space.scratch,
+            space.memory,
+            space.code.writable if space.code else 0,
+            space.code.executable if space.code else 0,
+            errors,
+            start,
+            stop,
+        )
+
+    def _workspace(self) -> "_Workspace":
+        space = getattr(self._local, "space", None)
+        if space is None or space.process != os.getpid():  # code memory stays shared across a fork
+            space = self._local.space = _Workspace(self.language, int(self._fuel.max()), self.native)
+            space.memory[BELOW_FRAME + CHARACTERS] = self._characters.ctypes.data
+        return space
+
+
+class _Workspace:
+    """One thread's frame, heap and code."""
+
+    def __init__(self, language: Language, fuel: int, is_native: bool) -> None:
+        self.process = os.getpid()
+        self.scratch = np.zeros(1, _SCRATCH)
+        self.memory = np.zeros(BELOW_FRAME + SLOTS + fuel + 1, np.int64)
+        self.memory[BELOW_FRAME : BELOW_FRAME + SLOTS] = language.frame
+        self.code = native.CodeMemory() if is_native else None
+
+
+def _fuel_for(values: Sequence[Value]) -> int:
+    """Enough for some thirty passes over the example's data, or a pass for each item while it is small."""
+    size = 0
+    for value in values:
+        if isinstance(value, str | list):
+            size += len(value) + (sum(map(len, value)) if value and isinstance(value, list) and isinstance(value[0], str) else 0)
+    return 3000 + 30 * size + min(size, 100) ** 2
+
+
+def _characters(values: Sequence[Value]) -> set[str]:
+    found: set[str] = set()
+    for value in values:
+        if isinstance(value, str):
+            if not value.isascii():
+                found.update(value)
+        elif isinstance(value, list | tuple):
+            found |= _characters(value)
+    return found
+
+
+@kernel
+def _score(
+    genes: Indices,
+    lengths: Indices,
+    cases: Indices,
+    inputs: Indices,
+    expected: Indices,
+    fuel: Indices,
+    measures: NDArray[np.void],
+    tables: NDArray[np.void],
+    slots: NDArray[np.void],
+    dispatch: NDArray[np.void],
+    scratches: NDArray[np.void],
+    memory: Indices,
+    writable: int,
+    executable: int,
+    errors: Errors,
+    start: int,
+    stop: int,
+) -> None:
+    language, scratch = tables[0], scratches[0]
+    linked, frame, entries = scratch["linked"], advance(data(memory), BELOW_FRAME), local(_BATCH, np.int64)
+    buckets, arity = data(scratch["buckets"]), inputs.shape[1]
+    while start < stop:
+        count = 1
+        if executable:
+            # Writing near code that is running stalls the processor, so write a batch, and only then run it.
+            offset, count = scratch["offset"], 0
+            if offset == 0:
+                write_prelude(slots, writable)
+            if offset == 0 or offset + MAX_PROGRAM_BYTES > CODE_BYTES:
+                offset = PRELUDE_BYTES
+            while count < min(_BATCH, stop - start) and offset + MAX_PROGRAM_BYTES <= CODE_BYTES:
+                link(advance(data(genes), (start + count) * CAPACITY), lengths[start + count], language, linked)
+                entries[count] = executable + offset
+                offset = (emit(linked, slots, writable, offset) + 63) & -64
+                count += 1
+            scratch["offset"] = offset
+            synchronise(executable, frame)
+        else:
+            link(advance(data(genes), start * CAPACITY), lengths[start], language, linked)
+        for member in range(count):
+            row = advance(data(errors), (start + member) * errors.shape[1])
+            for place in range(len(cases)):
+                case = data(cases)[place]
+                position = 0
+                while position < arity:
+                    frame[FIRST_INPUT + position] = data(inputs)[case * arity + position]
+                    position += 1
+                frame[TOP], frame[FUEL] = address(advance(frame, SLOTS)), data(fuel)[case]
+                fault = scratch["fault"] = run(entries[member], frame) if executable else interpret(linked, dispatch, frame)
+                for index in range(len(measures)):
+                    measure = measures[index]
+                    actual, wanted = frame[language["results"][measure["output"]]], expected[case, measure["output"]]
+                    error = measure["penalty"] if fault else measure_error(measure, actual, wanted, buckets)
+                    row[place * len(measures) + index] = error
+        start += count
+
+
+@kernel
+def _measure_sizes(
+    genes: Indices, lengths: Indices, tables: NDArray[np.void], scratches: NDArray[np.void], sizes: Indices
+) -> None:
+    language, linked = tables[0], scratches[0]["linked"]
+    words = data(linked["words"])
+    for slot in range(len(sizes)):
+        row = advance(data(genes), slot * CAPACITY)
+        linked["count"] = prune(row, lengths[slot], language["outputs"], linked["flow"], words)
+        sizes[slot] = 0
+        for index in range(linked["count"]):
+            sizes[slot] += language["cost"][opcode(words[index])]
+            for position in range(3):
+                sizes[slot] += language["slot_cost"][operand(words[index], position)]

@@ -1,0 +1,72 @@
+"""The instruction set: every operation, at each of its types, in each form that fits it."""
+
+import itertools
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from evosynth.core.types import Type
+from evosynth.primitives.catalogue import OPERATIONS
+from evosynth.primitives.operation import Operation
+
+
+class Form(IntEnum):
+    PLAIN = 0
+    """`target = f(a, b)`"""
+    LIFT = 1
+    """`target = [f(x, b) for x in a]`, over one operand or several side by side."""
+    KEEP = 2
+    """`target = [x for x in a if f(x, b)]`"""
+    DROP = 3
+    """`target = [x for x in a if not f(x, b)]`"""
+    IF = 4
+    """`if f(a, b):` over the next few instructions, and `else:` over a few more."""
+    WHILE = 5
+    """`while f(a, b):`"""
+    FOR = 6
+    """`for target in f(a, b):`"""
+
+
+class Variant(NamedTuple):
+    operation: Operation
+    item: Type
+    """What the operation's `Item` stands for."""
+    form: Form
+    lifted: tuple[int, ...]
+    """The operands that are sequences of what the operation takes."""
+    operands: tuple[Type, ...]
+    target: Type | None
+
+
+_LOOPED_OVER = ("copy", "range_to", "range_between", "positions")
+
+
+def _variants(operation: Operation, item: Type) -> Iterator[Variant]:
+    operands, result = operation.operand_types(item), operation.result_type(item)
+    yield Variant(operation, item, Form.PLAIN, (), operands, result)
+    if result is Type.BOOL and operation.name != "choose":
+        yield from (Variant(operation, item, form, (), operands, None) for form in (Form.IF, Form.WHILE))
+    if result.element is not None and operation.name in _LOOPED_OVER:
+        yield Variant(operation, item, Form.FOR, (), operands, result.element)
+    if result.sequence is None or operation.name == "copy":
+        return
+    liftable = [index for index, operand in enumerate(operands) if operand.sequence is not None]
+    for count in range(1, len(liftable) + 1):
+        for lifted in itertools.combinations(liftable, count):
+            widened = tuple(kind.sequence or kind if index in lifted else kind for index, kind in enumerate(operands))
+            yield Variant(operation, item, Form.LIFT, lifted, widened, result.sequence)
+            if result is Type.BOOL and count == 1 and widened[lifted[0]] is not Type.BOOLS:
+                for form in (Form.KEEP, Form.DROP):
+                    yield Variant(operation, item, form, lifted, widened, widened[lifted[0]])
+
+
+VARIANTS = tuple(
+    variant for operation in OPERATIONS.values() for item in operation.over for variant in _variants(operation, item)
+)
+"""An instruction's opcode is its place here. Opcodes are never saved, so the order may change."""
+
+OPCODES = {(v.operation.name, v.item, v.form, v.lifted): opcode for opcode, v in enumerate(VARIANTS)}
+
+
+def opcode_of(name: str, item: Type = Type.INT, form: Form = Form.PLAIN, lifted: tuple[int, ...] = ()) -> int:
+    return OPCODES[name, item, form, lifted]

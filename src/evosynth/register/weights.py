@@ -1,0 +1,54 @@
+"""Priors: how often each instruction is tried, and how much it adds to a program's size."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evosynth.core.types import Signature, Type, Value
+from evosynth.register.variants import VARIANTS, Form, Variant
+
+_FORM_WEIGHTS = {Form.LIFT: 0.5, Form.KEEP: 0.5, Form.DROP: 0.3}
+_FORM_COSTS = {Form.PLAIN: 0, Form.LIFT: 3, Form.KEEP: 5, Form.DROP: 6, Form.IF: 6, Form.WHILE: 16, Form.FOR: 14}
+_UNWRITTEN = {"copy": 1, "to_float": 2}
+"""The cost of operations that mostly vanish in the exported source."""
+
+
+def variant_weights(signature: Signature) -> NDArray[np.float64]:
+    """Instructions on types that the examples lack are tried less often."""
+    present = {column.type for column in (*signature.inputs, *signature.outputs)}
+    floats = 1.0 if present & {Type.FLOAT, Type.FLOATS} else 0.03
+    text = 1.0 if present & {Type.STR, Type.STRS} else 0.08
+    lists = 1.0 if any(kind.element is not None for kind in present) else 0.3
+    relevance = {
+        Type.INT: 1.0,
+        Type.FLOAT: floats,
+        Type.BOOL: 1.0,
+        Type.CHAR: text * 0.7,
+        Type.STR: text,
+        Type.INTS: lists if present & {Type.INT, Type.INTS} else 0.4,
+        Type.FLOATS: floats * (1.0 if Type.FLOATS in present else 0.3),
+        Type.BOOLS: lists * 0.5,
+        Type.STRS: text * (1.0 if Type.STRS in present else 0.7),
+    }
+    weights = []
+    for variant in VARIANTS:
+        weight = variant.operation.weight * min(relevance[kind] for kind in variant.operands)
+        weight *= _FORM_WEIGHTS.get(variant.form, 1.0) * (0.5 if variant.lifted and variant.lifted[0] else 1.0)
+        if variant.item is Type.BOOL and variant.operation.name != "copy" and Type.BOOLS not in present:
+            weight *= 0.2  # lists of truth values are mostly a means to filter and count
+        weights.append(weight * (4 if variant.form is Form.FOR and variant.operation.name == "copy" else 1))
+    return np.array(weights)
+
+
+def instruction_cost(variant: Variant) -> int:
+    """About 10 for a common operation and more for a rare one, so that the plainer of two programs is the smaller."""
+    operation = variant.operation
+    rarity = round(2 * math.log2(max(1.0, 4 / operation.weight)))
+    return _UNWRITTEN.get(operation.name, 8 + rarity) + _FORM_COSTS[variant.form]
+
+
+def constant_cost(value: Value) -> int:
+    if isinstance(value, str | list):
+        return 1 + min(len(value), 6)
+    return 1 + (value < 0) + (abs(value) > 1) + 2 * min(len(f"{abs(value):g}".strip("0.")[1:]), 4) + (abs(value) > 2)

@@ -1,0 +1,6 @@
+"""Published benchmark problems, each with a reference solution and a case generator."""
+
+from evosynth.benchmarks.problem import Cases, Problem
+from evosynth.benchmarks.registry import load, select
+
+__all__ = ["Cases", "Problem", "load", "select"]

@@ -1,6 +1,7 @@
 """Published benchmark problems, each with a reference solution and a case generator."""
 
+from evosynth.benchmarks.files import published_cases
 from evosynth.benchmarks.problem import Cases, Problem
 from evosynth.benchmarks.registry import load, select
 
-__all__ = ["Cases", "Problem", "load", "select"]
+__all__ = ["Cases", "Problem", "load", "published_cases", "select"]

@@ -5,11 +5,15 @@ import json
 import math
 
 from evosynth import push
+from evosynth.push.gp.genes import Gene, to_genomes
+from evosynth.push.gp.translation import to_programs
+from evosynth.push.instructions.table import INSTRUCTIONS
 from evosynth.push.native.memory import STACKS
+from evosynth.push.reader import read_item
 
 
-def vectors(reference_data, name):
-    with gzip.open(reference_data / "push" / f"{name}.jsonl.gz") as lines:
+def vectors(reference_data, name, kind="jsonl"):
+    with gzip.open(reference_data / "push" / f"{name}.{kind}.gz") as lines:
         return [json.loads(line) for line in lines]
 
 
@@ -81,3 +85,29 @@ def test_programs(reference_data):
             if not same(ours, theirs, 1e-9 if case.get("approx") or vector.get("approx") else 0.0):
                 wrong.append((vector["program"], case["inputs"], ours, theirs))
     assert wrong == []
+
+
+def test_plush_genomes(reference_data):
+    for vector in vectors(reference_data, "plush"):
+        genome = [
+            Gene(read_item(gene["instruction"]), gene["close"], gene.get("silent", False)) for gene in vector["genome"]
+        ]
+        assert str(to_programs(to_genomes([genome]), vector["max_points"])[0]) == vector["program"]
+
+
+def test_workload(reference_data):
+    (workload,) = vectors(reference_data, "workload-rswn", "json")
+    examples = [(case["inputs"][0], (case["expected_output"], case["expected_integer"])) for case in workload["cases"]]
+    errors = push.errors(workload["programs"], examples, [0], workload["step_limit"], workload["max_points"], threads=2)
+    assert errors.tolist() == workload["errors"]
+
+
+def test_blocks_stacks_and_ages_of_instructions(reference_data):
+    catalogue = json.loads((reference_data / "push" / "catalogue.json").read_text())
+    for name, facts in catalogue["instructions"].items():
+        ours = INSTRUCTIONS[name.removesuffix("N") if name[:2] != "in" or len(name) > 3 else "in"]
+        assert ours.opens == facts["opens_blocks"], name
+        assert ours.by_type == ("registered_in_march_2016" in facts), name
+        if ours.by_type:
+            assert ours.in_2016 == facts["registered_in_march_2016"], name
+            assert ours.stacks - {"output"} == set(facts["stacks"]) - {"print"}, name

@@ -65,6 +65,12 @@ def signed(word: int) -> int:
     return word - 2**64 if word >= 2**63 else word
 
 
+def scalar_word(stack: str, value: Value) -> int:
+    if stack == "float":
+        return struct.unpack("q", struct.pack("d", value))[0]
+    return ord(value) if stack == "char" else int(value)
+
+
 def call_word(call: Call) -> int:
     return OPCODES[call.name] | (0 if call.operand is None else call.operand + 1) << LOW_BITS
 
@@ -95,9 +101,7 @@ class Heap:
             return self._store(value.encode("latin-1"), len(value))
         if stack.startswith("vector"):
             return self.words([self.value(VECTOR_ELEMENTS[stack], element) for element in value], len(value))
-        if stack == "float":
-            return struct.unpack("q", struct.pack("d", value))[0]
-        return ord(value) if stack == "char" else int(value)
+        return scalar_word(stack, value)
 
     def item(self, item: Item) -> int:
         blocks: list[list[int]] = [[]]

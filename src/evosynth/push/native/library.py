@@ -12,6 +12,23 @@ memchr = types.ExternalFunction("memchr", types.int64(types.int64, types.int32, 
 memcmp = types.ExternalFunction("memcmp", types.int32(types.int64, types.int64, types.int64))
 strtod = types.ExternalFunction("strtod", types.float64(types.int64, types.int64))
 
+LANES = 64
+
+
+@intrinsic
+def where_equal(_: Any, chars: Any, char: Any) -> Any:
+    """A bit for each of the next `LANES` bytes, set where it is the character."""
+
+    def build(builder: Any, chars: Any, char: Any) -> Any:
+        byte, index = ir.IntType(8), ir.IntType(32)
+        lanes = ir.VectorType(byte, LANES)
+        first = builder.insert_element(lanes(None), builder.trunc(char, byte), index(0))
+        wanted = builder.shuffle_vector(first, first, ir.VectorType(index, LANES)(None))
+        found = builder.load(builder.bitcast(chars, lanes.as_pointer()), align=1)
+        return builder.bitcast(builder.icmp_unsigned("==", found, wanted), WORD)
+
+    return instruction(types.int64(chars, types.int64), build)
+
 
 @intrinsic
 def scale_to_odd(_: Any, high: Any, low: Any, factor: Any) -> Any:

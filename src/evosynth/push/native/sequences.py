@@ -1,9 +1,9 @@
 """Strings and vectors alike. `width` is the type of an element in memory, and `stack` the stack of the sequence."""
 
-from evosynth.core.intrinsics import Pointer, address, advance, as_float, move
+from evosynth.core.intrinsics import Pointer, address, advance, as_float, count_ones, move
 from evosynth.core.kernel import inlined, inner
 from evosynth.primitives.runs import copy_reversed
-from evosynth.push.native.library import memchr, memcmp
+from evosynth.push.native.library import LANES, memchr, memcmp, where_equal
 from evosynth.push.native.memory import (
     BYTE,
     VECTOR_FLOAT,
@@ -123,7 +123,10 @@ def index_of(stack: int, sequence: int, element: int, width: Width) -> int:
 @inner
 def occurrences(stack: int, sequence: int, element: int, width: Width) -> int:
     run, total = cells(sequence, width), 0
-    for index in range(low(sequence)):
+    bulk = low(sequence) & -LANES if is_text(width) else 0
+    for index in range(0, bulk, LANES):
+        total += count_ones(where_equal(advance(run, index), element))
+    for index in range(bulk, low(sequence)):
         total += _alike(stack, run[index], element, width)
     return total
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from evosynth.core.intrinsics import Pointer, address, advance, local, move
+from evosynth.core.intrinsics import Pointer, address, advance, local, move, trailing_zeros
 from evosynth.core.kernel import inlined, inner
-from evosynth.push.native.library import memchr, memcmp
+from evosynth.push.native.library import LANES, memchr, memcmp, where_equal
 from evosynth.push.native.memory import (
     BYTE,
     MAX_LENGTH,
@@ -19,6 +19,7 @@ from evosynth.push.native.memory import (
     pack,
     push,
 )
+from evosynth.push.native.sequences import nth, remove, replace
 
 SMALL_A, CAPITAL_A, SPACE, TAB, NEWLINE, RETURN = b"aA \t\n\r"
 _SHORT = 24
@@ -78,9 +79,19 @@ def sort_text(m: Pointer, text: int) -> int:
 def find(text: int, pattern: int, start: int) -> int:
     """Like `str.find`."""
     first, wanted, last = address(cells(text, BYTE)), cells(pattern, BYTE), low(text) - low(pattern)
+    if low(pattern) == 0:
+        return start if start <= last else -1
+    end = low(pattern) - 1
+    while start + LANES <= last:
+        here = advance(cells(text, BYTE), start)
+        likely = where_equal(here, wanted[0]) & where_equal(advance(here, end), wanted[end])
+        while likely:
+            offset = trailing_zeros(likely)
+            if end < 2 or memcmp(address(here) + offset, address(wanted), end) == 0:
+                return start + offset
+            likely ^= 1 << offset
+        start += LANES
     while start <= last:
-        if low(pattern) == 0:
-            return start
         found = memchr(first + start, wanted[0], last - start + 1)
         if found == 0:
             break
@@ -98,6 +109,13 @@ def substitute(m: Pointer, text: int, old: int, new: int, most: int) -> bool:
     if found < 0 or low(old) + low(new) == 0:
         m[RESULT] = text
         return low(text) <= MAX_LENGTH
+    if low(old) == 1 and low(new) <= 1 and most > low(text):
+        char = nth(old, 0, BYTE)
+        if low(new):
+            m[RESULT] = replace(m, STRING, text, char, nth(new, 0, BYTE), BYTE)
+        else:
+            m[RESULT] = remove(m, STRING, text, char, BYTE)
+        return low(m[RESULT]) <= MAX_LENGTH
     if low(old) == 0 and low(text) + min(most, low(text) + 1) * low(new) > MAX_LENGTH:
         return False
     while found >= 0 and written <= MAX_LENGTH:

@@ -1,0 +1,1 @@
+"""PushGP: linear genomes, the genes that they are drawn from, and their variation."""

@@ -109,7 +109,8 @@ def test_the_published_files(problem, reference_data):
     train, test = benchmarks.published_cases(problem, reference_data / "psb", 1)
     assert len(train) == len(problem.edges) + sum(group.train for group in problem.groups)
     assert inputs(train).isdisjoint(inputs(test))
-    assert all(problem.accepts(problem.reference(*example.inputs), example) for example in [*train.rows, *test.rows])
+    for arguments, outputs in [*train.rows, *test.rows]:
+        assert problem.accepts(problem.reference(*arguments), outputs if len(outputs) > 1 else outputs[0])
     if (reference_data / "psb/csv" / f"{problem.name.partition('/')[2]}-edge.csv").exists():
         from_csv, _ = benchmarks.published_cases(problem, reference_data / "psb/csv", 1)
         assert from_csv.rows[: len(problem.edges)] == train.rows[: len(problem.edges)]

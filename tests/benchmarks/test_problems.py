@@ -5,7 +5,6 @@ import pytest
 from evosynth import benchmarks
 from evosynth.core.errors import InputError
 from evosynth.core.types import Type
-from evosynth.problem.examples import Example
 
 PROBLEMS = benchmarks.select(["psb1", "psb2"])
 
@@ -78,6 +77,6 @@ def test_worked_examples(name, arguments, result):
 def test_results_are_judged_to_the_published_precision():
     cents, whole, pair = (benchmarks.load(f"psb2/{name}") for name in ("shopping-list", "gcd", "find-pair"))
     results = [3.0049, 3, 3.0051, float("nan"), 10**400, "3.0"]
-    assert [cents.accepts(result, Example((), (3.0,))) for result in results] == [True, True] + [False] * 4
-    assert [whole.accepts(result, Example((), (1,))) for result in (1, True, 1.0, (1,))] == [True] + [False] * 3
-    assert [pair.accepts(result, Example((), (1, 2))) for result in ((1, 2), (2, 1), [1, 2])] == [True, False, False]
+    assert [cents.accepts(result, 3.0) for result in results] == [True, True] + [False] * 4
+    assert [whole.accepts(result, 1) for result in (1, True, 1.0, (1,))] == [True] + [False] * 3
+    assert [pair.accepts(result, (1, 2)) for result in ((1, 2), (2, 1), [1, 2])] == [True, False, False]

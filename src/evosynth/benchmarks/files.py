@@ -39,6 +39,13 @@ _CHECKS: dict[Type, TypeAdapter[Any]] = {
 }
 
 
+class Files(NamedTuple):
+    edge: Path | None
+    random: Path | None
+    whole: Path | None
+    """Both kinds of case in one file, with `"edge": true` on the edge cases."""
+
+
 class _Row(NamedTuple):
     """A row that is not yet parsed: most of a million-row file never is."""
 
@@ -48,6 +55,11 @@ class _Row(NamedTuple):
     """A line of JSON, or the cells of a CSV row."""
 
 
+def cases_of(problem: Problem, seed: int, folder: Path | None = None) -> Cases:
+    """From the published files in the folder, if there is one, and otherwise generated."""
+    return published_cases(problem, folder, seed) if folder else problem.cases(seed)
+
+
 def published_cases(problem: Problem, folder: Path, seed: int) -> Cases:
     """Train on every edge case and a sample of the random ones. Test on others, whose inputs are not trained on.
 
@@ -55,7 +67,7 @@ def published_cases(problem: Problem, folder: Path, seed: int) -> Cases:
     """
     random = problem.random(seed)
     train_count, test_count = sum(group.train for group in problem.groups), sum(group.test for group in problem.groups)
-    edges, drawn = _read(problem, folder, random, 2 * (train_count + test_count))
+    edges, drawn = _read(problem, find_files(problem, folder), random, 2 * (train_count + test_count))
     if not edges and not drawn:
         raise InputError(f"{folder} has no cases of {problem.name}: its files are empty")
     if not drawn:
@@ -70,18 +82,24 @@ def published_cases(problem: Problem, folder: Path, seed: int) -> Cases:
     return Cases(Examples(problem.signature, train), Examples(problem.signature, test))
 
 
-def _read(problem: Problem, folder: Path, random: Random, most: int) -> tuple[list[Example], list[Example]]:
-    """The edge cases, and up to `most` of the others in a random order."""
+def find_files(problem: Problem, folder: Path) -> Files:
     name = problem.name.rpartition("/")[2]
-    edge_file, random_file, whole = (_find(folder, problem.suite, name, part) for part in ("-edge", "-random", ""))
+    edge, random, whole = (_find(folder, problem.suite, name, part) for part in ("-edge", "-random", ""))
+    if edge or (random and not problem.edges):
+        return Files(edge, random, None)
+    if whole:
+        return Files(None, None, whole)
+    raise InputError(f"found no {name}-edge.json, {name}-edge.csv or {name}.jsonl (gzipped or not) in {folder}")
+
+
+def _read(problem: Problem, files: Files, random: Random, most: int) -> tuple[list[Example], list[Example]]:
+    """The edge cases, and up to `most` of the others in a random order."""
     edges: Iterable[_Row]
     others: Iterable[_Row]
-    if edge_file or (random_file and not problem.edges):
-        edges, others = (_rows(path) if path else () for path in (edge_file, random_file))
-    elif whole:
-        edges, others = filter(_is_edge, _rows(whole)), itertools.filterfalse(_is_edge, _rows(whole))
+    if files.whole:
+        edges, others = filter(_is_edge, _rows(files.whole)), itertools.filterfalse(_is_edge, _rows(files.whole))
     else:
-        raise InputError(f"found no {name}-edge.json, {name}-edge.csv or {name}.jsonl (gzipped or not) in {folder}")
+        edges, others = (_rows(path) if path else () for path in (files.edge, files.random))
     sample = heapq.nsmallest(most, others, key=lambda _: random.random())
     return [_example(problem, row) for row in edges], [_example(problem, row) for row in sample]
 

@@ -85,9 +85,8 @@ class Problem:
         rows = [Example(inputs, several(self.reference(*inputs))) for inputs in map(several, cases)]
         return Examples(self.signature, rows)
 
-    def accepts(self, result: Value, example: Example) -> bool:
-        """Whether what a function returned for the example is right."""
-        expected = example.outputs if len(example.outputs) > 1 else example.outputs[0]
+    def accepts(self, result: Value, expected: Value) -> bool:
+        """Whether what a function returned is right, to the published precision."""
         if self.precision and isinstance(expected, float) and type(result) in (int, float):
             return expected - self.precision < result < expected + self.precision
         return matches(result, expected)

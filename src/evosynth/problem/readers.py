@@ -1,0 +1,172 @@
+"""Examples from a file or from Python objects. Whatever is wrong with them raises InputError."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evosynth.core.errors import InputError, unknown_name
+from evosynth.core.types import Column, Signature, Type, Value
+from evosynth.problem.examples import Example, Examples
+from evosynth.problem.formats import read_table
+from evosynth.problem.inference import infer_type
+from evosynth.problem.limits import MOST_EXAMPLES, MOST_INPUT_ROWS, check_width
+from evosynth.problem.objects import default_names, python_table, renamed
+from evosynth.problem.table import Table, log, numbered, shown
+from evosynth.problem.values import column_values
+
+_TYPES = {kind.hint: kind for kind in Type if kind is not Type.CHAR}
+
+
+def read_examples(
+    path: Path, outputs: Sequence[str] = (), types: Mapping[str, str] | None = None, dialect: str | None = None
+) -> Examples:
+    """Outputs are the columns named, else those whose name starts with "output", else the last."""
+    table = read_table(path, dialect, MOST_EXAMPLES)
+    inputs, results = _sides(table, outputs)
+    return _examples(table, inputs, results, _types(table, inputs, results, types or {}))
+
+
+def read_test_examples(path: Path, signature: Signature, dialect: str | None = None) -> Examples:
+    """Examples with the signature's columns, found by name."""
+    names = [column.name for column in signature.inputs + signature.outputs]
+    table = read_table(path, dialect, MOST_EXAMPLES, names)
+    return _examples_like(table, signature, _find(table, names))
+
+
+def read_inputs(path: Path, signature: Signature, dialect: str | None = None) -> list[tuple[Value, ...]]:
+    """The arguments in each row. Other columns are ignored."""
+    names = [column.name for column in signature.inputs]
+    table = read_table(path, dialect, MOST_INPUT_ROWS, names)
+    if any(column.type is not Type.STR for column in signature.inputs):
+        table = table.without_empty_rows()
+    found = zip(_find(table, names), signature.inputs, strict=True)
+    return list(zip(*(column_values(table, index, column.type) for index, column in found), strict=True))
+
+
+def from_python(
+    examples: Any, names: Sequence[str] = (), outputs: Sequence[str] = (), types: Mapping[str, str] | None = None
+) -> Examples:
+    """From (inputs, outputs) pairs, where a tuple means several values, or from a frame, 2-D array or dicts."""
+    table, is_named, count = python_table(examples)
+    width = len(table.names)
+    if count is None:
+        if not is_named and len(names) == width:
+            table, is_named, names = renamed(table, range(width), names), True, ()
+        inputs, results = _sides(table, outputs)
+        if not is_named and not outputs:
+            table = renamed(table, results, ["output"])
+    else:
+        inputs, results = list(range(count)), list(range(count, width))
+        if outputs and len(outputs) != len(results):
+            raise InputError(f"the examples have {len(results)} outputs, but {len(outputs)} are named")
+        table = renamed(table, results, outputs) if outputs else table
+    if names:
+        table = renamed(table, inputs, names)
+    elif not is_named:
+        inferred = _types(table, inputs, results, {})
+        table = renamed(table, inputs, default_names([inferred[column] for column in inputs]))
+    return _examples(table, inputs, results, _types(table, inputs, results, types or {}))
+
+
+def from_python_test(examples: Any, signature: Signature) -> Examples:
+    """As `from_python`, with the signature's columns: by name where there are names, and otherwise in order."""
+    table, is_named, count = python_table(examples)
+    names = [column.name for column in signature.inputs + signature.outputs]
+    if is_named:
+        return _examples_like(table, signature, _find(table, names))
+    if len(table.names) != len(names) or count not in (None, len(signature.inputs)):
+        raise InputError(f"the test examples do not have the inputs and outputs of {signature}")
+    return _examples_like(replace(table, names=names), signature, list(range(len(names))))
+
+
+def _sides(table: Table, outputs: Sequence[str]) -> tuple[list[int], list[int]]:
+    """The input columns and the output columns."""
+    columns = range(len(table.names))
+    if outputs:
+        results = _find(table, [outputs] if isinstance(outputs, str) else outputs)
+    else:
+        results = [index for index in columns if table.names[index].lower().startswith("output")] or list(columns[-1:])
+    return [index for index in columns if index not in results], results
+
+
+def _find(table: Table, names: Sequence[str]) -> list[int]:
+    columns = {key: index for index, key in enumerate(numbered(table.names))}
+    for name, count in numbered(names):
+        if (name, count) not in columns:
+            if count > 1:
+                raise InputError(f"{table.source}: {count} columns called {name!r} are needed, and it has fewer")
+            raise InputError(f"{table.source}: no column is called {name!r}; its columns are {_listed(table)}")
+    return [columns[key] for key in numbered(names)]
+
+
+def _listed(table: Table) -> str:
+    return ", ".join(map(shown, table.names[:20])) + ", ..." * (len(table.names) > 20)
+
+
+def _types(table: Table, inputs: list[int], outputs: list[int], stated: Mapping[str, str]) -> dict[int, Type]:
+    if not inputs or not outputs:
+        raise InputError(
+            f"{table.source}: examples need an input column and an output column, but the columns are "
+            f"{_listed(table) or 'missing'}; in a text file, divide them with commas, semicolons or tabs"
+        )
+    check_width(table.source, len(inputs), len(outputs))
+    for name, hint in stated.items():
+        _find(table, [name])
+        if _hint(hint) not in _TYPES:
+            raise unknown_name("type", _hint(hint), _TYPES)
+    table = table.without_empty_rows()
+    kinds: dict[int, Type | None] = {}
+    for column in inputs + outputs:
+        name = table.names[column]
+        texts = [index for index in inputs if kinds[index] is Type.STR] if column in outputs else []
+        kinds[column] = _TYPES[_hint(stated[name])] if name in stated else infer_type(table, column, texts)
+    # Lists that are all empty most likely hold what the other lists do.
+    usual = next((kind for kind in kinds.values() if kind is not None and kind > Type.STR), Type.INTS)
+    return {column: usual if kind is None else kind for column, kind in kinds.items()}
+
+
+def _hint(stated: object) -> str:
+    """Python's own `int` and `list[int]` serve as well as their names."""
+    return stated.__name__ if isinstance(stated, type) else str(stated).replace(" ", "")
+
+
+def _examples_like(table: Table, signature: Signature, columns: list[int]) -> Examples:
+    kinds = [column.type for column in signature.inputs + signature.outputs]
+    count = len(signature.inputs)
+    return _examples(table, columns[:count], columns[count:], dict(zip(columns, kinds, strict=True)))
+
+
+def _examples(table: Table, inputs: list[int], outputs: list[int], kinds: Mapping[int, Type]) -> Examples:
+    if set(kinds.values()) != {Type.STR}:
+        table = table.without_empty_rows()
+    elif table.empty_rows:
+        place = table.place(min(table.empty_rows))
+        log.warning("%s, %s: the empty row is an example. Delete it if it is only spacing.", table.source, place)
+    arguments, results = ([column_values(table, index, kinds[index]) for index in side] for side in (inputs, outputs))
+    rows = list(map(Example, zip(*arguments, strict=True), zip(*results, strict=True)))
+    _check_agreement(table, arguments, rows, outputs)
+    sides = (tuple(Column(table.names[index], kinds[index]) for index in side) for side in (inputs, outputs))
+    return Examples(Signature(*sides), rows, [f"{table.unit} {number}" for number in table.numbers])
+
+
+def _check_agreement(table: Table, arguments: list[Sequence[Value]], rows: list[Example], outputs: list[int]) -> None:
+    hashable = (map(tuple, values) if isinstance(values[0], list) else values for values in arguments)
+    firsts: dict[tuple[Value, ...], int] = {}
+    for row, key in enumerate(zip(*hashable, strict=True)):
+        first = firsts.setdefault(key, row)
+        if first == row or rows[first].outputs == rows[row].outputs:
+            continue
+        for column, earlier, later in zip(outputs, rows[first].outputs, rows[row].outputs, strict=True):
+            if not _agree(earlier, later):
+                raise InputError(
+                    f"{table.locate(row, column)}: {shown(later)} contradicts {table.place(first)}, which has the "
+                    f"same inputs and gives {shown(earlier)}; correct or delete one of them"
+                )
+
+
+def _agree(first: Value, second: Value) -> bool:
+    if isinstance(first, list):
+        return len(first) == len(second) and all(map(_agree, first, second))
+    return math.isclose(first, second, rel_tol=1e-6, abs_tol=1e-9) if isinstance(first, float) else first == second

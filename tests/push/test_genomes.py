@@ -7,17 +7,17 @@ import random
 
 import numpy as np
 import pytest
-from push.plain_machine import random_call, random_literal
+from push.plain_machine import random_block, random_call, random_literal
 
 from evosynth import push
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.workers import Workers
 from evosynth.problem.hints import RandomCharacter, RandomFloat, RandomInteger, RandomList, RandomText
-from evosynth.push.gp.genes import CLOSE, CLOSES, HEAD, ONE_CLOSE, Gene, to_genomes, words_of
+from evosynth.push.gp.genes import CLOSE, CLOSES, HEAD, ONE_CLOSE, Gene, spelt_out, to_genomes, words_of
 from evosynth.push.gp.pool import Pool, RandomTag, instructions_for
 from evosynth.push.gp.translation import program_sizes, to_programs
-from evosynth.push.gp.variation import Alternation, CloseMutation, Umad, UniformMutation
+from evosynth.push.gp.variation import Alternation, CloseMutation, Deletion, Umad, UniformMutation
 from evosynth.push.instructions.table import INSTRUCTIONS
 from evosynth.push.native.memory import STACKS
 from evosynth.push.tree import Call, Literal
@@ -74,6 +74,11 @@ def test_every_atom_survives_a_gene():
     wanted = [random_literal(source, stack) for stack in STACKS[:-1] for _ in range(20)]
     wanted += [random_call(source, name) for name, instruction in INSTRUCTIONS.items() if not instruction.opens]
     assert repr(trees(to_genomes([[Gene(atom) for atom in wanted]]))) == repr([tuple(wanted)])
+
+
+def test_any_program_can_be_spelt_as_a_genome():
+    blocks = [random_block(random.Random(seed), 30) for seed in range(20)]
+    assert trees(to_genomes([spelt_out(block) for block in blocks])) == blocks
 
 
 def test_sizes_are_points():
@@ -156,6 +161,11 @@ def test_umad_keeps_the_expected_length_and_the_order():
     for tree in trees(children):
         kept = [atom.value for atom in tree if atom != NOOP]
         assert kept == sorted(set(kept))
+
+
+def test_deletion():
+    children = breed(Deletion(pool_of(NOOP)), [gene("1")] * 10, count=4000)
+    assert np.bincount(10 - children.lengths) / 4000 == pytest.approx([0, 0.5, 0.3, 0.1, 0.1], abs=0.025)
 
 
 def test_a_child_that_is_too_long_is_replaced():

@@ -182,17 +182,18 @@ def test_errors_agree_with_single_runs():
     assert (errors == np.array(wanted, float).reshape(errors.shape)).all()
 
 
-def test_simplification():
+@pytest.mark.parametrize(
+    "bloated",
+    [
+        "(7 integer_pop in1 (in1 true) integer_mult)",
+        "(true (in1 5 integer_pop) exec_dup (1.5) ((in1)) 1 integer_add integer_dec integer_mult)",
+    ],
+)
+def test_simplification(bloated):
     scorer = Scorer(task_of([(n, n * n) for n in range(-3, 5)], [], memory.Limits(200, 400), 1000))
-    bloated = push.parse(
-        "(true (in1 5 integer_pop) exec_dup (1.5) ((integer_dup)) 1 integer_add integer_dec integer_mult)"
-    )
-    assert simplify_program(bloated, scorer).points <= 7
-    assert (scorer.errors([simplify_program(bloated, scorer)], Workers()) == 0).all()
-    assert (
-        str(simplify_program(push.parse("(7 integer_pop in1 (in1 true) integer_mult)"), scorer))
-        == "(in1 in1 integer_mult)"
-    )
+    *_, smallest = simplify_program(push.parse(bloated), scorer, Workers())
+    assert (push.errors([smallest], scorer.task.examples) == 0).all()
+    assert smallest.points <= (4 if bloated.startswith("(7") else 7)
 
 
 def test_the_register_machine_is_not_imported():

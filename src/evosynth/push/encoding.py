@@ -16,6 +16,7 @@ from evosynth.push.native.memory import BLOCK, EMPTY_VECTOR, HEADER, LOW, LOW_BI
 from evosynth.push.tree import Call, Item, Literal, literal, tokens
 
 MAX_OPERAND = 10**12
+LAST_CHAR = "\xff"
 _PADDING = 4
 _SCALAR_STACKS = {bool: "boolean", int: "integer", float: "float", str: "string"}
 
@@ -55,7 +56,7 @@ def _check_length(sequence: Sequence[Value]) -> None:
 
 def _check_text(text: str) -> None:
     _check_length(text)
-    if not text.isascii() and max(text) > "\xff":
+    if not text.isascii() and max(text) > LAST_CHAR:
         raise InputError(
             f"Push characters end at U+00FF, so it cannot hold {max(text)!r}; the register engine takes any text"
         )

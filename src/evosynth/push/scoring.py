@@ -52,21 +52,21 @@ class Scorer:
     """A task, encoded. Several threads may call it at once."""
 
     def __init__(self, task: Task) -> None:
-        self.task = task
+        self.task, wiring = task, task.wiring
         self.all_cases = np.arange(len(task.examples))
         self._heap, self._store = Heap(), words.Store()
         inputs, expected = [], []
         for index, example in enumerate(task.examples.rows):
             try:
-                inputs.append([self._heap.item(value) for value in task.bind(example.inputs)])
-                expected.append(task.expect(example.outputs))
+                inputs.append([self._heap.item(value) for value in wiring.bind(example.inputs)])
+                expected.append(wiring.expect(example.outputs))
             except InputError as error:
                 raise InputError(f"{task.examples.place(index)}: {error}") from None
         kinds = [
             Type.STR if source is Source.PRINTED else column.type
-            for source, column in zip(task.sources, task.examples.signature.outputs, strict=True)
+            for source, column in zip(wiring.sources, wiring.signature.outputs, strict=True)
         ]
-        readings = [(_ORIGINS[task.sources[at]], kinds[at], task.place(at)) for at in range(len(kinds))]
+        readings = [(_ORIGINS[wiring.sources[at]], kinds[at], wiring.place(at)) for at in range(len(kinds))]
         arguments = [
             [example.inputs[measure.argument] if measure.argument >= 0 else 0 for measure in task.measures]
             for example in task.examples.rows
@@ -103,9 +103,9 @@ class Scorer:
             memory.enlarge()
         return steps
 
-    def errors(self, programs: Sequence[Program], workers: Workers) -> Errors:
-        """On every case."""
-        cases, roots = self.all_cases, np.array([program.word for program in programs], np.int64)
+    def errors(self, programs: Sequence[Program], workers: Workers, cases: Indices | None = None) -> Errors:
+        cases = self.all_cases if cases is None else cases
+        roots = np.array([program.word for program in programs], np.int64)
         errors = self.blank(len(roots), cases)
         workers.split(len(roots), lambda a, b: self.fill(errors[a:b], roots[a:b], cases), self.piece(cases))
         return errors

@@ -1,8 +1,10 @@
-"""Shrink a program's tree while its errors stay exactly as they are."""
+"""Shrink a program's tree without making it worse on any case."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
+
+import numpy as np
 
 from evosynth.core.workers import Workers
 from evosynth.push.program import Program
@@ -13,25 +15,42 @@ Token: TypeAlias = Literal | Call | str
 Cut: TypeAlias = frozenset[int]
 """Positions of tokens."""
 
+_TELLING_CASES = 6
 
-def simplify_program(program: Program, scorer: Scorer, attempts: int = 5000) -> Program:
-    """Clojush's edits, in order instead of at random: delete a point or unwrap a block, and then two of those at once.
 
-    It stops when no edit helps, or after `attempts` candidates.
+def simplify_program(
+    program: Program, scorer: Scorer, workers: Workers, tolerance: float = 0.0, attempts: int = 10_000
+) -> Iterator[Program]:
+    """Ever smaller programs. No error grows, except within `tolerance`.
+
+    The edits are Clojush's, in order instead of at random: delete a point or unwrap a block, and then two of those at
+    once. It ends when no edit helps, or after `attempts` candidates.
     """
-    workers, flat = Workers(), list(tokens(program.tree))
-    wanted = scorer.errors([program], workers)
-    resume = 0
+    every = scorer.all_cases
+    allowed = np.maximum(scorer.errors([program], workers), tolerance).reshape(len(every), -1)
+    telling = every[:0]  # the latest cases to reject a candidate, which the next one meets first
+
+    def is_no_worse(candidate: Program) -> bool:
+        nonlocal telling
+        for cases in (telling, every):
+            worse = scorer.errors([candidate], workers, cases).reshape(allowed[cases].shape) > allowed[cases]
+            if worse.any():
+                if cases is every:
+                    telling = np.append(telling, worse.any(axis=1).argmax())[-_TELLING_CASES:]
+                return False
+        return True
+
+    flat, resume = list(tokens(program.tree)), 0
     while True:
         for cut in itertools.islice(_cuts(flat, resume), attempts):
             attempts -= 1
             kept = [token for position, token in enumerate(flat) if position not in cut]
-            candidate = Program(_tree(kept))
-            if (scorer.errors([candidate], workers) == wanted).all():
-                program, flat, resume = candidate, kept, min(cut)
+            if is_no_worse(candidate := Program(_tree(kept))):
+                flat, resume = kept, min(cut)
+                yield candidate
                 break
         else:
-            return program
+            return
 
 
 def _cuts(flat: Sequence[Token], resume: int) -> Iterator[Cut]:

@@ -2,7 +2,7 @@
 
 A gene is a row of words that refers to nothing outside itself, so populations can be copied and saved as they are:
 
-- the head: the opcode, how many blocks close after it, and whether it is silent
+- the head: the opcode, how many blocks close after it, how many it opens, and whether it is silent
 - the value: a scalar literal's word, a sequence's length, or an instruction's operand plus one
 - the payload: a string's bytes, or a vector's words in base 128, where a string is its length and then its bytes
 
@@ -19,23 +19,39 @@ from evosynth.core.errors import InputError
 from evosynth.core.population import Genomes
 from evosynth.push.encoding import call_word, scalar_word
 from evosynth.push.instructions.definition import VECTOR_ELEMENTS
+from evosynth.push.instructions.table import INSTRUCTIONS
 from evosynth.push.native.memory import EMPTY_VECTOR, LOW, LOW_BITS, STACKS
-from evosynth.push.tree import Call, Literal
+from evosynth.push.tree import Call, Item, Literal, tokens
 
 HEAD, VALUE, PAYLOAD = range(3)
 NO_ATOM = LOW
 ONE_CLOSE = 1 << LOW_BITS
 CLOSES = LOW * ONE_CLOSE
-SILENT = 1 << 2 * LOW_BITS
+OPENS_SHIFT, MOST_OPENS = 2 * LOW_BITS, 3
+SILENT = 1 << 3 * LOW_BITS
 
 
 class Gene(NamedTuple):
     atom: Literal | Call | None
     close: int = 0
     silent: bool = False
+    bare: bool = False
+    """A bare instruction opens no blocks, and a bare gene with no atom opens one. They can spell any program."""
+
+    @property
+    def opens(self) -> int:
+        if self.bare:
+            return int(self.atom is None)
+        return INSTRUCTIONS[self.atom.name].opens if isinstance(self.atom, Call) else 0
 
 
 CLOSE = Gene(None, close=1)
+
+
+def spelt_out(block: Item) -> list[Gene]:
+    """A genome that translates to this block."""
+    inside = list(tokens(block))[1:-1]
+    return [CLOSE if token == ")" else Gene(None if isinstance(token, str) else token, bare=True) for token in inside]
 
 
 def gene_rows(genes: Sequence[Gene]) -> NDArray[np.int64]:
@@ -46,7 +62,8 @@ def gene_rows(genes: Sequence[Gene]) -> NDArray[np.int64]:
     payload_words = -(-max((len(payload) for *_, payload in fields), default=0) // 8)
     rows = np.zeros((len(genes), PAYLOAD + payload_words), np.int64)
     rows[:, HEAD] = [
-        opcode | gene.close * ONE_CLOSE | gene.silent * SILENT for gene, (opcode, *_) in zip(genes, fields, strict=True)
+        opcode | gene.close * ONE_CLOSE | gene.opens << OPENS_SHIFT | gene.silent * SILENT
+        for gene, (opcode, *_) in zip(genes, fields, strict=True)
     ]
     rows[:, VALUE] = [value for _, value, _ in fields]
     payloads = b"".join(payload.ljust(8 * payload_words, b"\0") for *_, payload in fields)

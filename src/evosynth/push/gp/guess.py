@@ -1,8 +1,8 @@
 """Hints for examples that come with none, in the manner of PSB2's."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 from evosynth.core.types import Type, Value
 from evosynth.problem.examples import Examples
@@ -17,6 +17,7 @@ from evosynth.problem.hints import (
     Source,
 )
 from evosynth.problem.measures import Measure
+from evosynth.push.encoding import LAST_CHAR
 from evosynth.push.gp.pool import instructions_for
 from evosynth.push.native.memory import STACKS
 
@@ -36,7 +37,9 @@ def guess_hints(examples: Examples, measures: tuple[Measure, ...]) -> Hints:
     stacks = ("exec", *(STACKS[kind] for kind in sorted(kinds)))
     constants = [Constant(kind, value) for kind, values in _USUAL.items() if kind in kinds for value in values]
     constants += [Constant(Type.INTS, [])] * (max(kinds) > Type.STR)
-    constants += [shown for shown in dict.fromkeys(_shown(examples)) if shown not in constants]
+    constants += [
+        shown for shown in dict.fromkeys(_shown(examples)) if shown not in constants and _can_hold(shown.value)
+    ]
     random: list[RandomValue] = [RandomInteger(-10, 10), RandomInteger(-100, 100)]
     random += [RandomFloat(-10, 10)] * (Type.FLOAT in kinds)
     instructions = len(instructions_for(stacks))
@@ -75,7 +78,7 @@ def _shown(examples: Examples) -> Iterator[Constant]:
             continue
         found = _common([value] for value in values) if len(set(values)) <= _FEW else []
         if column.type is Type.STR:
-            found += [commonprefix(values), commonprefix([value[::-1] for value in values])[::-1]]
+            found += [_prefix(values), _prefix([value[::-1] for value in values])[::-1]]
             found = [value for value in found if len(value) <= _LONGEST_CONSTANT]
         yield from (Constant(column.type, value) for value in found)
 
@@ -90,3 +93,13 @@ def _common(groups: Iterable[list[Value]]) -> list[Value]:
     """The few values that are in the most groups, and in more than one."""
     counts = Counter(value for group in groups for value in group)
     return [value for value, count in counts.most_common(_FEW) if count > 1]
+
+
+def _prefix(texts: list[str]) -> str:
+    pairs = zip(min(texts), max(texts), strict=False)
+    return "".join(char for char, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _can_hold(value: Value) -> bool:
+    """The scorer refuses other text, and says which example has it."""
+    return not isinstance(value, str) or max(value, default="") <= LAST_CHAR

@@ -82,7 +82,7 @@ class Pool:
         groups = [[Gene(atom) for atom in _atoms(choice, random)] for _, choice in choices]
         ranges = [_range(choice) for _, choice in choices]
         if plushy:
-            opens = [np.mean([_opens(gene) for gene in group]) for group in groups]
+            opens = [np.mean([gene.opens for gene in group]) for group in groups]
             weights, groups, ranges = [*weights, np.dot(weights, opens)], [*groups, [CLOSE]], [*ranges, (0, 0)]
         totals = np.cumsum(weights, dtype=float)
         self.max_size = max_size
@@ -124,10 +124,6 @@ def _range(choice: Choice) -> tuple[float, float]:
     if isinstance(choice, RandomInteger | RandomFloat):
         return choice.low, choice.high - choice.low + isinstance(choice, RandomInteger)
     return (1, TAG_NUMBERS) if isinstance(choice, RandomTag) else (0, 0)
-
-
-def _opens(gene: Gene) -> int:
-    return INSTRUCTIONS[gene.atom.name].opens if isinstance(gene.atom, Call) else 0
 
 
 @inner

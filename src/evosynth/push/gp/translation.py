@@ -8,13 +8,11 @@ from evosynth.core.intrinsics import Pointer, address, advance, data, pointer_at
 from evosynth.core.kernel import inlined, inner, kernel
 from evosynth.core.population import Genomes, Indices
 from evosynth.push.encoding import decode_item
-from evosynth.push.gp.genes import HEAD, NO_ATOM, PAYLOAD, SILENT, VALUE, words_of
-from evosynth.push.instructions.table import INSTRUCTIONS
+from evosynth.push.gp.genes import HEAD, MOST_OPENS, NO_ATOM, OPENS_SHIFT, PAYLOAD, SILENT, VALUE, words_of
 from evosynth.push.native.code import nesting_of, points_of, seal
 from evosynth.push.native.memory import (
     BLOCK,
     BYTE,
-    FIRST_INSTRUCTION,
     HEADER,
     LOW_BITS,
     STRING,
@@ -24,8 +22,7 @@ from evosynth.push.native.memory import (
 )
 from evosynth.push.program import Program
 
-OPENS = np.array([0] * FIRST_INSTRUCTION + [instruction.opens for instruction in INSTRUCTIONS.values()])
-_MOST_ITEMS = 1 + int(OPENS.max())
+_MOST_ITEMS = 1 + MOST_OPENS
 """That one gene adds to a program."""
 _CODE_WORDS = _MOST_ITEMS * (HEADER + 1)
 
@@ -59,8 +56,11 @@ def program_sizes(genomes: Genomes) -> Indices:
 
 
 @inlined
-def _is_atom(head: int) -> bool:
-    return not head & SILENT and low(head) != NO_ATOM
+def _marks(head: int) -> tuple[bool, int, int]:
+    """Whether a gene adds an atom, and how many blocks it opens and closes."""
+    if head & SILENT:
+        return False, 0, 0
+    return low(head) != NO_ATOM, head >> OPENS_SHIFT & MOST_OPENS, low(head >> LOW_BITS)
 
 
 @kernel
@@ -68,8 +68,8 @@ def _count_points(genes: Indices, lengths: Indices, sizes: Indices) -> None:
     for genome in range(len(lengths)):
         points = 1
         for index in range(lengths[genome]):
-            head = genes[genome, index, HEAD]
-            points += 1 + OPENS[low(head)] if _is_atom(head) else 0
+            has_atom, opens, _ = _marks(genes[genome, index, HEAD])
+            points += has_atom + opens
         sizes[genome] = points
 
 
@@ -96,13 +96,13 @@ def _translate(
             closes = _MOST_ITEMS * index  # after the last gene, all that is open
             if index < lengths[genome]:
                 gene = data(genes[genome, index])
-                closes = 0 if gene[HEAD] & SILENT else low(gene[HEAD] >> LOW_BITS)
-                if _is_atom(gene[HEAD]):
+                has_atom, opens, closes = _marks(gene[HEAD])
+                if has_atom:
                     items[count], free = _atom(gene, free)
                     count += 1
-                    if OPENS[low(gene[HEAD])]:
-                        starts[depth], owed[depth] = count, OPENS[low(gene[HEAD])] - 1
-                        depth += 1
+                if opens:
+                    starts[depth], owed[depth] = count, opens - 1
+                    depth += 1
             while closes and depth:
                 start = starts[depth - 1]
                 items[start], free = _block(advance(items, start), count - start, free)

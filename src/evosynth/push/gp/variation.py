@@ -1,6 +1,6 @@
 """Clojush's variation operators. As there, a child that comes out too long is replaced by a random genome."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import ClassVar
 
 import numpy as np
@@ -11,14 +11,14 @@ from evosynth.core.kernel import inlined, inner, kernel
 from evosynth.core.keys import Key, below, gaussian, start_stream, uniform
 from evosynth.core.population import Genomes, Indices
 from evosynth.core.workers import Workers
-from evosynth.push.gp.genes import CLOSES, HEAD, ONE_CLOSE, VALUE, words_of
+from evosynth.push.gp.genes import CLOSES, HEAD, ONE_CLOSE, SILENT, VALUE, words_of
 from evosynth.push.gp.pool import Pool, Tables, draw_gene, draw_genome
 from evosynth.push.gp.translation import payload_of
 from evosynth.push.instructions.table import OPCODES
-from evosynth.push.native.memory import BLOCK, BOOLEAN, FLOAT, INTEGER, LOW, STRING, low
+from evosynth.push.native.memory import BLOCK, BOOLEAN, FLOAT, INTEGER, STRING, low
 from evosynth.push.native.numerals import add
 
-_ALTERNATE, _MUTATE, _MUTATE_CLOSES, _ADD_AND_DELETE = range(4)
+_ALTERNATE, _MUTATE, _MUTATE_CLOSES, _ADD_AND_DELETE, _DELETE = range(5)
 _INPUT = OPCODES["in"]
 _TWEAKED_CHARS = np.array([9, 10, *range(32, 127)], np.uint8)
 
@@ -30,8 +30,10 @@ class _Operator:
     parents: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
-        if not 0 <= self.rate <= 1:
-            raise InputError(f"a rate must be from 0 to 1, not {self.rate}")
+        for option in fields(self)[1:]:
+            value, highest = getattr(self, option.name), 10**6 if option.name == "deviation" else 1
+            if not isinstance(value, int | float) or not 0 <= value <= highest:
+                raise InputError(f"{option.name} must be a number from 0 to {highest}, not {value!r}")
 
     def _recipe(self) -> tuple[int, float]:
         """The branch of the kernel, and its one setting beside the rate."""
@@ -94,6 +96,24 @@ class Umad(_Operator):
         return _ADD_AND_DELETE, self.rate / (1 + self.rate)
 
 
+@dataclass(frozen=True, slots=True)
+class Deletion(_Operator):
+    """Remove 1, 2, 3 or 4 genes, with probabilities 0.5, 0.3, 0.1 and 0.1: the step of genome simplification."""
+
+    rate: float = field(default=1.0, init=False)
+
+    def _recipe(self) -> tuple[int, float]:
+        return _DELETE, 0.0
+
+
+OPERATORS: dict[str, type[_Operator]] = {
+    "alternation": Alternation,
+    "uniform_mutation": UniformMutation,
+    "close_mutation": CloseMutation,
+    "umad": Umad,
+}
+
+
 @kernel
 def _vary(
     pool: Tables,
@@ -118,6 +138,12 @@ def _vary(
             length = _alternate(stream, rate, setting, genes, lengths, mother, parents[slot, 1], child)
         elif operator == _ADD_AND_DELETE:
             length = _add_and_delete(pool, stream, rate, setting, data(genes[mother]), length, child, capacity)
+        elif operator == _DELETE:
+            move(child, data(genes[mother]), length * width)
+            share = uniform(stream)
+            for _ in range(min(length, 1 + (share >= 0.5) + (share >= 0.8) + (share >= 0.9))):
+                index, length = below(stream, length), length - 1
+                move(advance(child, index * width), advance(child, (index + 1) * width), (length - index) * width)
         else:
             move(child, data(genes[mother]), length * width)
             for index in range(length):
@@ -182,7 +208,7 @@ def _mutate(pool: Tables, stream: Pointer, operator: int, favoured: bool, gene: 
     elif not (favoured and _tweak(stream, gene)):
         draw_gene(pool, stream, gene)
         if not pool.plushy:
-            gene[HEAD] = head & ~LOW | low(gene[HEAD])
+            gene[HEAD] = head & (CLOSES | SILENT) | gene[HEAD] & ~CLOSES
 
 
 @inlined

@@ -1,0 +1,166 @@
+"""The Push machine, set up from settings, and from a problem's published hints or else from its examples."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evosynth.api.broods import Brood
+from evosynth.api.settings import Settings
+from evosynth.core.errors import InputError, unknown_name
+from evosynth.core.keys import Key
+from evosynth.core.population import Genomes, Machine, Variation
+from evosynth.core.types import Signature
+from evosynth.problem.examples import Examples
+from evosynth.problem.hints import Binding, Breeding, Hints, Source
+from evosynth.problem.measures import Distance, default_measures
+from evosynth.push.gp.choices import choices_for
+from evosynth.push.gp.genes import spelt_out, to_genomes
+from evosynth.push.gp.guess import guess_hints
+from evosynth.push.gp.machine import PushMachine
+from evosynth.push.gp.pool import Pool
+from evosynth.push.gp.variation import OPERATORS, Deletion
+from evosynth.push.memory import Limits
+from evosynth.push.program import Program, parse
+from evosynth.push.simplify import simplify_program
+from evosynth.push.task import Task, Wiring
+from evosynth.search.judge import Judge
+from evosynth.search.simplify import Effort, simplify
+from evosynth.search.variation import Pipeline
+
+_POINTS_PER_GENE = 4
+_EFFORT = Effort(batch=200, patience=15)
+_BRIEF = Effort(batch=2, rounds=1)
+
+
+class _Saved(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    sources: tuple[Source, ...]
+    binding: Binding
+    step_limit: int = Field(ge=1, le=10**6, strict=True)
+    max_points: int = Field(ge=1, le=10**5, strict=True)
+
+
+@dataclass(frozen=True, slots=True)
+class PushCode:
+    program: Program
+    wiring: Wiring
+
+    def to_json(self) -> Any:
+        wiring = self.wiring
+        limits = dataclasses.asdict(wiring.limits)
+        saved = _Saved(text=str(self.program), sources=wiring.sources, binding=wiring.binding, **limits)
+        return saved.model_dump(mode="json")
+
+    def export(self, language: str, name: str) -> str:
+        if language == "push":
+            return f"{self.program}\n"
+        raise InputError(f"a Push program can be exported to push, not to {language}")
+
+    def halts(self, examples: Examples) -> Sequence[bool]:
+        """The step limit ends every run."""
+        return [True] * len(examples)
+
+
+class PushEngine:
+    def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
+        signature = examples.signature
+        hints = _overridden(hints or guess_hints(examples, default_measures(signature, settings.tolerance)), settings)
+        only_2016 = settings.instruction_set == "march2016"
+        task = Task(examples, hints.sources, hints.measures, Limits(hints.step_limit, hints.max_points), hints.binding)
+        pool = Pool(
+            choices_for(hints, len(signature.inputs), only_2016=only_2016, weights=settings.gene_weights),
+            Key.from_seed(settings.seed or 0).child("constants"),
+            max_size=hints.max_genome_size,
+            max_initial_size=hints.max_initial_genome_size,
+            plushy=settings.genome == "plushy",
+        )
+        self._machine = PushMachine(task, pool)
+        self._simplifier = settings.simplifier
+        self.machine: Machine = self._machine
+        self.tolerance = hints.tolerance
+        self.variation: Sequence[tuple[float, Variation]] = [
+            (brood.weight, _pipeline(brood, pool)) for brood in settings.variation or _broods(hints.breeding)
+        ]
+
+    def simplify(self, judge: Judge, genome: Genomes, key: Key, brief: bool) -> Iterator[Genomes]:
+        if self._simplifier == "genome":
+            yield from simplify(judge, genome, Deletion(self._machine.pool), _BRIEF if brief else _EFFORT, key)
+        elif not brief:
+            (program,) = self._machine.programs(genome)
+            for smaller in simplify_program(program, self._machine.scorer, judge.workers, judge.tolerance):
+                yield to_genomes([spelt_out(smaller.tree)])
+
+    def code(self, genome: Genomes) -> PushCode:
+        return PushCode(self._machine.programs(genome)[0], self._machine.scorer.task.wiring)
+
+    @staticmethod
+    def load(content: Any, signature: Signature) -> PushCode:
+        saved = _Saved.model_validate(content)
+        limits = Limits(saved.step_limit, saved.max_points)
+        return PushCode(parse(saved.text), Wiring(signature, saved.sources, limits, saved.binding))
+
+
+def _overridden(hints: Hints, settings: Settings) -> Hints:
+    size = settings.max_genome_size or hints.max_genome_size
+    hints = replace(
+        hints,
+        step_limit=settings.step_limit or hints.step_limit,
+        max_points=settings.max_points or (_POINTS_PER_GENE * size if settings.max_genome_size else hints.max_points),
+        max_genome_size=size,
+        max_initial_genome_size=settings.max_initial_genome_size or min(size, hints.max_initial_genome_size),
+    )
+    if settings.stacks is not None:
+        tag_stacks = tuple(stack for stack in hints.tag_stacks if stack in settings.stacks)
+        hints = replace(hints, stacks=settings.stacks, tag_stacks=tag_stacks)
+    return hints if settings.printed is None else _printing(hints, settings.printed)
+
+
+def _printing(hints: Hints, printed: Sequence[int]) -> Hints:
+    if list(printed) not in ([], *([output] for output in range(len(hints.sources)))):
+        raise InputError(f"printed can list one output, from 0 to {len(hints.sources) - 1}, not {list(printed)}")
+    moved = [output for output in printed if hints.sources[output] is not Source.PRINTED]
+    if len(printed) - len(moved) < hints.sources.count(Source.PRINTED):
+        raise InputError("this problem's published errors read its printed text, so printed must list that output")
+    return replace(
+        hints,
+        stacks=hints.stacks + ("print",) * len(moved),
+        sources=tuple(Source.PRINTED if output in moved else source for output, source in enumerate(hints.sources)),
+        measures=tuple(
+            replace(each, distance=Distance.EDITS) if each.output in moved else each for each in hints.measures
+        ),
+    )
+
+
+def _broods(breeding: Breeding) -> list[Brood]:
+    alternation = {"name": "alternation", "deviation": breeding.alignment_deviation}
+    shares = (
+        (breeding.alternation, [alternation]),
+        (breeding.uniform_mutation, ["uniform_mutation"]),
+        (breeding.close_mutation, ["close_mutation"]),
+        (breeding.alternation_then_mutation, [alternation, "uniform_mutation"]),
+        (breeding.umad, [{"name": "umad", "rate": breeding.umad_rate}]),
+    )
+    return [Brood.model_validate({"weight": weight, "operators": names}) for weight, names in shares if weight]
+
+
+def _pipeline(brood: Brood, pool: Pool) -> Variation:
+    stages = [_operator(written, pool) for written in brood.operators]
+    if any(stage.parents > 1 for stage in stages[1:]):
+        raise InputError("alternation has two parents, so it must come first in its pipeline")
+    return Pipeline(stages)
+
+
+def _operator(written: Mapping[str, Any], pool: Pool) -> Variation:
+    options = dict(written)
+    name = str(options.pop("name", ""))
+    if name not in OPERATORS:
+        raise unknown_name("operator", name, OPERATORS)
+    known = {field.name for field in dataclasses.fields(OPERATORS[name])} - {"pool"}
+    for option in options.keys() - known:
+        raise unknown_name(f"option of {name}", option, known)
+    return OPERATORS[name](pool, **options)

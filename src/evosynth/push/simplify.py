@@ -16,6 +16,7 @@ Cut: TypeAlias = frozenset[int]
 """Positions of tokens."""
 
 _TELLING_CASES = 6
+_LONGEST_RUN = 6
 
 
 def simplify_program(
@@ -23,8 +24,8 @@ def simplify_program(
 ) -> Iterator[Program]:
     """Ever smaller programs. No error grows, except within `tolerance`.
 
-    The edits are Clojush's, in order instead of at random: delete a point or unwrap a block, and then two of those at
-    once. It ends when no edit helps, or after `attempts` candidates.
+    The edits are tried in order: delete a point or unwrap a block, as Clojush does; delete a run of neighbours; make
+    two single edits at once. It ends when no edit helps, or after `attempts` candidates.
     """
     every = scorer.all_cases
     allowed = np.maximum(scorer.errors([program], workers), tolerance).reshape(len(every), -1)
@@ -67,6 +68,12 @@ def _cuts(flat: Sequence[Token], resume: int) -> Iterator[Cut]:
         for cut in dict.fromkeys([frozenset(range(start, closers[start] + 1)), frozenset((start, closers[start]))]):
             singles.append(cut)
             yield cut
+    for start in starts:
+        stop = closers[start] + 1
+        for _ in range(_LONGEST_RUN - 1):
+            if stop in closers:
+                stop = closers[stop] + 1
+                yield frozenset(range(start, stop))
     for gap in range(1, len(singles)):
         yield from (first | second for first, second in zip(singles, singles[gap:], strict=False))
 

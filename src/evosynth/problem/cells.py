@@ -25,6 +25,8 @@ BOOLEANS = {"true": True, "false": False}
 
 _STATED_BOOLEANS = BOOLEANS | {"yes": True, "no": False, "1": True, "0": False}
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_STRING_OR_REST = re.compile(rf"(?<![^\s,;])(?:{_STRING}|[\"'].*)", re.DOTALL)
+_SPACED_INTEGERS = re.compile(rf"\[(?:-?{_WHOLE} )++-?{_WHOLE}\]")
 _ITEMS = {
     gap: re.compile(rf"\s*+({_STRING}|[^{gap}\"'\[\]][^{gap}\[\]]*+)(?:\s*+\Z|\s*[{gap}])", re.DOTALL)
     for gap in (",", ";", r"\s")
@@ -61,7 +63,7 @@ def evident_list(cell: str) -> list[Value] | None:
     if not is_bracketed(cell):
         return None
     try:
-        return _JSON.decode(cell)
+        return _JSON.decode(cell.replace(" ", ",") if _SPACED_INTEGERS.fullmatch(cell) else cell)
     except (ValueError, RecursionError):
         pass
     try:
@@ -83,14 +85,11 @@ def _read_number(cell: str, kind: Type, mark: str) -> int | float:
         raise ValueError(cell)
     if kind is Type.FLOAT:
         return float(cell)
-    whole, _, fraction = cell.partition(".")
-    if not fraction.strip("0"):
-        return int(whole) if "e" not in whole.lower() else _whole(float(cell))
-    return _whole(float(cell))
+    return int(cell) if cell.lstrip("+-").isdigit() else exact_integer(float(cell))
 
 
-def _whole(number: float) -> int:
-    if not number.is_integer() or abs(number) > 2**53:
+def exact_integer(number: float) -> int:
+    if not number.is_integer() or abs(number) >= 2**53:
         raise ValueError(number)
     return int(number)
 
@@ -98,7 +97,7 @@ def _whole(number: float) -> int:
 def _split(inner: str) -> list[str]:
     """The items between a list's brackets, which semicolons, commas or else spaces divide."""
     inner = inner.strip()
-    bare = re.sub(_STRING, "", inner, flags=re.DOTALL)
+    bare = _STRING_OR_REST.sub("", inner)
     pattern = _ITEMS[";" if ";" in bare else "," if "," in bare else r"\s"]
     items, position = [], 0
     while position < len(inner):

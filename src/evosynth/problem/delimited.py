@@ -28,15 +28,17 @@ def delimited_table(source: str, text: str, spelling: Spelling, most: int, expec
         separator = "," if spelling is Spelling.PSB else _find_separator(text, expected)
     header, _ = split_header(source, _records(text, separator), expected)
     names = header[1]
-    rows = itertools.dropwhile(lambda row: row[0] <= header[0], _records(text, separator, len(names)))
-    is_padded = spelling is Spelling.TEXT and len(names) > 1 and all(map(_follows_space, names[1:]))
-    if is_padded:
+    rows = (row for row in _records(text, separator, len(names)) if row[0] > header[0])
+    if separator == "|":  # the rule under a Markdown table's header
+        rows = (row for row in rows if row[0] > header[0] + 1 or not re.fullmatch(r"[ :]*---[-: ]*", "".join(row[1])))
+    later = [name for name in names[1:] if name and type(name) is not Quoted]
+    if spelling is Spelling.TEXT and later and all(map(_follows_space, later)):
         is_aligned = any(name.endswith(" ") for name in names[:-1])
         rows = ((number, _unpadded(cells, is_aligned)) for number, cells in rows)
     table = replace(grid_table(source, header, rows, spelling, most), separator=separator)
     if spelling is Spelling.PSB:
         return table
-    if all(type(cell) is Quoted for cells in (names, *table.columns) for cell in cells if cell):
+    if not expected and all(type(cell) is Quoted for cells in (names, *table.columns) for cell in cells if cell):
         # Where everything is quoted, quotes say nothing.
         records = ((number, list(map(str, cells))) for number, cells in _records(text, separator) if number > header[0])
         plain = grid_table(source, (header[0], list(map(str, names))), records, spelling, most)

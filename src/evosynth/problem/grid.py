@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from evosynth.core.errors import InputError
 from evosynth.problem.cells import DIGITS, evident_list, is_scalar
 from evosynth.problem.limits import limited
-from evosynth.problem.table import Quoted, Record, Spelling, Table, Unreadable, no_rows, shown
+from evosynth.problem.table import Quoted, Record, Spelling, Table, Unreadable, log, no_rows, shown
 
 SAMPLE_ROWS = 50
 
@@ -24,6 +24,11 @@ def split_header(source: str, records: Iterator[Record], expected: Sequence[str]
     named = (index for index, row in enumerate(rows) if expected and set(expected) <= set(row))
     untitled = (index for index in range(len(rows)) if not _is_title(rows[index], rows[index + 1 :]))
     index = next(itertools.chain(named, untitled), 0)
+    if index and rows[index - 1] and not expected and not any(_is_value(cell) for row in rows[index:] for cell in row):
+        # In a table of text alone, a header that lacks a name looks just like a title.
+        log.warning(
+            "%s: row %d is taken for the column names, and what is above for a title.", source, sample[index][0]
+        )
     return sample[index], itertools.chain(sample[index + 1 :], records)
 
 
@@ -33,9 +38,10 @@ def _is_title(row: list[str], below: list[list[str]]) -> bool:
     following = next(filter(None, below), [])
     if not following or any(map(_is_value, following)):
         return False
-    is_set_apart = not below[0]
-    if row[0].startswith("# ") or row[0].endswith(":"):
+    is_comment = row[0].startswith("# ") and not row[0].startswith("# of ")
+    if is_comment or (row[0].endswith(":") and not row[1].endswith(":")):
         return True
+    is_set_apart = not below[0]
     return is_set_apart and (len(row) < len(following) or any(map(_is_value, row)))
 
 

@@ -9,15 +9,18 @@ from evosynth.problem.cells import BOOLEANS, DIGITS, GROUPED, INTEGER, NUMBERS, 
 from evosynth.problem.table import Quoted, Spelling, Table, log, shown
 from evosynth.problem.values import SCALARS, check_readable, decimal_mark, flaw, marks_fitting
 
-_MISSING = re.compile(r"\s*(?:|-+|\?|n/?a|null|none|[-+]?(?:nan|inf|infinity)|#[A-Z/0]+[!?]?)\s*", re.IGNORECASE)
+_MISSING = re.compile(r"\s*+(?:|-+|\?|n/?a|null|none|[-+]?(?:nan|inf|infinity)|#[A-Z/0]+[!?]?)\s*", re.IGNORECASE)
 _CODE_OR_POWER = re.compile(r"\s*[0-9]+[eE][0-9]+\s*")
 _SHORTENED = re.compile(r"-?[1-9][.,][0-9]{1,5}E\+1[1-9]")
+_GROUPS = re.compile(r"\+?[0-9]+(?:(?: [0-9]+)+|(?:\.[0-9]+){2,})")
+"""As in phone numbers and addresses."""
 _AMOUNT = re.compile(r"[-(]?[$€£¥] ?-?[0-9][0-9.,]*\)?|-?[0-9][0-9.,]*\s?[%$€£¥]|\([0-9][0-9.,]*\)")
-_STRAY_SHARE = 0.25
-"""Text in no more than this share of a column's cells is more likely a slip than the column's type."""
+# Text in up to this share of a column's cells is taken for a slip. Outputs such as FizzBuzz's mix more freely.
+_INPUT_SLIPS = 0.4
+_OUTPUT_SLIPS = 0.25
 
 
-def infer_type(table: Table, column: int, texts: Sequence[int] = ()) -> Type | None:
+def infer_type(table: Table, column: int, texts: Sequence[int] | None = None) -> Type | None:
     """None for a column of empty lists. For an output, `texts` are the input columns that hold text."""
     check_readable(table, column)
     cells = table.columns[column]
@@ -25,7 +28,7 @@ def infer_type(table: Table, column: int, texts: Sequence[int] = ()) -> Type | N
         return _common_type(table, column, cells)
     if all(map(is_bracketed, cells)) and None not in (lists := list(map(evident_list, cells))):
         return _common_type(table, column, lists)
-    if _is_marked_as_text(table, cells):
+    if _is_marked_as_text(table, column):
         return Type.STR
     if all(cell.strip().lower() in BOOLEANS for cell in cells):
         return Type.BOOL
@@ -38,7 +41,7 @@ def infer_type(table: Table, column: int, texts: Sequence[int] = ()) -> Type | N
         return Type.INT
     if table.spelling is Spelling.PSB or _holds_floats(table, column):
         return Type.FLOAT
-    _check_text(table, column)
+    _check_text(table, column, _OUTPUT_SLIPS if texts is not None else _INPUT_SLIPS)
     return Type.STR
 
 
@@ -53,10 +56,11 @@ def _common_type(table: Table, column: int, values: Sequence[Value]) -> Type | N
         classes = {float}
     if len(classes) == 1 and (kind := SCALARS.get(classes.pop())) is not None:
         return kind.sequence if is_list else kind
-    first: tuple[int, tuple[bool, Type]] | None = None
+    as_text = table.option(column, "str")
     for row, value in enumerate(values):
-        if complaint := flaw(value, table.option(column, "str")):
+        if complaint := flaw(value, as_text):
             raise InputError(f"{table.locate(row, column)}: {complaint}")
+    first: tuple[int, tuple[bool, Type]] | None = None
     for row, value in enumerate(values):
         for item in value if is_list else [value]:
             family = (type(item) is list, SCALARS.get(float if type(item) is int else type(item), Type.STR))
@@ -69,12 +73,24 @@ def _common_type(table: Table, column: int, values: Sequence[Value]) -> Type | N
     raise AssertionError("a column with no flaw and no mixture has a type")
 
 
-def _is_marked_as_text(table: Table, cells: Sequence[str]) -> bool:
+def _is_marked_as_text(table: Table, column: int) -> bool:
     """Quotes around a number say that it is text, unless the separator forced them."""
+    cells = table.columns[column]
     if Quoted not in set(map(type, cells)):
         return False
     quoted = [cell for cell in cells if type(cell) is Quoted and (table.separator or "\n") not in cell]
-    return any(not cell or is_scalar(cell) for cell in quoted)
+    if not any(not cell or is_scalar(cell) for cell in quoted):
+        return False
+    if table.spelling is Spelling.TEXT and all(map(marks_fitting, cells)):
+        _note_digits(table, column, f"{shown(quoted[0])} is {'quoted' if table.separator else 'stored as text'}")
+    return True
+
+
+def _note_digits(table: Table, column: int, reason: str) -> None:
+    option = table.option(column, "int" if all(map(INTEGER.fullmatch, table.columns[column])) else "float")
+    log.warning(
+        "%s: column %r is text, since %s. For numbers, give %s.", table.source, table.names[column], reason, option
+    )
 
 
 def _is_cut_from_text(table: Table, column: int, texts: Sequence[int]) -> bool:
@@ -88,12 +104,7 @@ def _is_cut_from_text(table: Table, column: int, texts: Sequence[int]) -> bool:
             return False
     if max(len(cell.strip()) for cell in cells) < 2:
         return False
-    log.warning(
-        "%s: column %r is read as text, since its digits are copied from the input. For numbers, give %s.",
-        table.source,
-        table.names[column],
-        table.option(column, "int" if all(map(INTEGER.fullmatch, cells)) else "float"),
-    )
+    _note_digits(table, column, "its digits are copied from the input")
     return True
 
 
@@ -101,36 +112,41 @@ def _holds_floats(table: Table, column: int) -> bool:
     """Refuses numbers that have two readings."""
     cells = table.columns[column]
     is_pointed = all(map(NUMBERS["."].fullmatch, cells))
-    if not is_pointed and not all(map(marks_fitting, cells)):
+    if not (is_pointed or all(map(NUMBERS[","].fullmatch, cells)) or all(map(marks_fitting, cells))):
         return False
     others = [(row, cell) for row, cell in enumerate(cells) if not INTEGER.fullmatch(cell)]
 
-    def ask(row: int, doubt: str, number: str) -> InputError:
-        return InputError(
-            f"{table.locate(row, column)}: {shown(cells[row])} {doubt}; "
-            f"write it plainly, or give {table.option(column, number)} or {table.option(column, 'str')}"
-        )
+    def ask(row: int, doubt: str, *hints: str) -> InputError:
+        options = " or ".join(table.option(column, hint) for hint in (*hints, "str"))
+        return InputError(f"{table.locate(row, column)}: {shown(cells[row])} {doubt}; say which with {options}")
 
     if all(_CODE_OR_POWER.fullmatch(cell) for _, cell in others):
         raise ask(others[0][0], "may be a number or a code", "float")
     if len(others) < len(cells) and all(_SHORTENED.fullmatch(cell) for _, cell in others):
-        raise ask(others[0][0], "looks like an integer whose last digits a spreadsheet dropped", "float")
+        raise ask(others[0][0], "may be a float, or an integer that a spreadsheet cut short", "float")
     if is_pointed and table.separator != ";":
         return True
     mark = decimal_mark(table, column)
-    if all(re.search(r"[0-9][ '’_][0-9]", cell) for _, cell in others) and len(others) == len(cells) and not mark:
-        return False  # every cell is in groups, as phone numbers are
+    if table.separator != ";" and all(map(_GROUPS.fullmatch, cells)):
+        return False
     for row, cell in others:
-        if mark is None or not NUMBERS[mark].fullmatch(cell):
-            grouped = any(pattern.fullmatch(cell) for pattern in GROUPED.values())
-            doubt = "may have a thousands separator" if grouped else "does not share its decimal mark with the rest"
-            raise ask(row, doubt, "int" if grouped and mark is None else "float")
+        if mark is not None and NUMBERS[mark].fullmatch(cell):
+            continue
+        if not any(pattern.fullmatch(cell) for pattern in GROUPED.values()):
+            raise InputError(
+                f"{table.locate(row, column)}: {shown(cell)} does not share its decimal mark with the rest; "
+                f"use one mark throughout, or give {table.option(column, 'str')}"
+            )
+        if mark is None and table.separator == ";":
+            raise ask(row, "may have a thousands separator or a decimal mark", "int", "float")
+        is_whole = not any((mark or ".") in cell for cell in cells)
+        raise ask(row, "may be text or have a thousands separator", "int" if is_whole else "float")
     if mark == "," and table.separator == ",":
         raise ask(others[0][0], "may be text or have a decimal comma", "float")
     return True
 
 
-def _check_text(table: Table, column: int) -> None:
+def _check_text(table: Table, column: int, slips: float) -> None:
     """Refuses a column that is text only through a gap or a slip, and says so where that is possible."""
     cells, name = table.columns[column], table.names[column]
     strays = [row for row, cell in enumerate(cells) if not is_scalar(cell) and evident_list(cell) is None]
@@ -144,7 +160,7 @@ def _check_text(table: Table, column: int) -> None:
     row = (words or strays)[0]
     found = f"{table.locate(row, column)}: {shown(cells[row]) if cells[row] else 'an empty cell'}"
     is_gap = all(_MISSING.fullmatch(cells[row]) or cells[row].strip() == name for row in strays)
-    is_slip = len(words) == len(strays) <= _STRAY_SHARE * len(cells)
+    is_slip = len(words) == len(strays) <= slips * len(cells)
     if (is_gap or is_slip) and table.spelling is Spelling.TEXT:
         usual = _family(cells[min(set(range(len(strays) + 1)) - set(strays))])
         raise InputError(

@@ -92,7 +92,12 @@ def _sides(table: Table, outputs: Sequence[str]) -> tuple[list[int], list[int]]:
 
 
 def _find(table: Table, names: Sequence[str]) -> list[int]:
-    columns = {key: index for index, key in enumerate(numbered(table.names))}
+    """By exact name, or failing that whatever the letter case."""
+    known = table.names
+    if not set(names) <= set(known):
+        spelt = {name.strip().casefold(): name for name in names}
+        known = [name if name in names else spelt.get(name.strip().casefold(), name) for name in known]
+    columns = {key: index for index, key in enumerate(numbered(known))}
     for name, count in numbered(names):
         if (name, count) not in columns:
             if count > 1:
@@ -112,24 +117,24 @@ def _types(table: Table, inputs: list[int], outputs: list[int], stated: Mapping[
             f"{_listed(table) or 'missing'}; in a text file, divide them with commas, semicolons or tabs"
         )
     check_width(table.source, len(inputs), len(outputs))
-    for name, hint in stated.items():
-        _find(table, [name])
-        if _hint(hint) not in _TYPES:
-            raise unknown_name("type", _hint(hint), _TYPES)
+    given = {table.names[_find(table, [name])[0]]: _named_type(hint) for name, hint in stated.items()}
     table = table.without_empty_rows()
     kinds: dict[int, Type | None] = {}
     for column in inputs + outputs:
         name = table.names[column]
-        texts = [index for index in inputs if kinds[index] is Type.STR] if column in outputs else []
-        kinds[column] = _TYPES[_hint(stated[name])] if name in stated else infer_type(table, column, texts)
+        texts = [index for index in inputs if kinds[index] is Type.STR] if column in outputs else None
+        kinds[column] = given[name] if name in given else infer_type(table, column, texts)
     # Lists that are all empty most likely hold what the other lists do.
     usual = next((kind for kind in kinds.values() if kind is not None and kind > Type.STR), Type.INTS)
     return {column: usual if kind is None else kind for column, kind in kinds.items()}
 
 
-def _hint(stated: object) -> str:
+def _named_type(stated: object) -> Type:
     """Python's own `int` and `list[int]` serve as well as their names."""
-    return stated.__name__ if isinstance(stated, type) else str(stated).replace(" ", "")
+    hint = stated.__name__ if isinstance(stated, type) else str(stated).replace(" ", "")
+    if hint not in _TYPES:
+        raise unknown_name("type", hint, _TYPES)
+    return _TYPES[hint]
 
 
 def _examples_like(table: Table, signature: Signature, columns: list[int]) -> Examples:

@@ -5,11 +5,22 @@ from collections.abc import Sequence
 
 from evosynth.core.errors import InputError
 from evosynth.core.types import Type, Value, is_value
-from evosynth.problem.cells import GROUPED, INTEGER, NUMBERS, evident_list, read_cell
+from evosynth.problem.cells import GROUPED, INTEGER, NUMBERS, evident_list, exact_integer, read_cell
 from evosynth.problem.limits import MOST_ITEMS
 from evosynth.problem.table import Spelling, Table, Unreadable, shown
 
 SCALARS = {int: Type.INT, float: Type.FLOAT, bool: Type.BOOL, str: Type.STR}
+_WANTED = {
+    Type.INT: "an integer",
+    Type.FLOAT: "a number",
+    Type.BOOL: "true or false",
+    Type.CHAR: "one character",
+    Type.STR: "a string",
+    Type.INTS: "a list of integers, such as [1, 2]",
+    Type.FLOATS: "a list of numbers, such as [1.5, 2]",
+    Type.BOOLS: "a list of booleans, such as [true, false]",
+    Type.STRS: 'a list of strings, such as ["a", "b"]',
+}
 
 
 def check_readable(table: Table, column: int) -> None:
@@ -22,10 +33,12 @@ def check_readable(table: Table, column: int) -> None:
 def column_values(table: Table, column: int, kind: Type) -> Sequence[Value]:
     check_readable(table, column)
     cells = table.columns[column]
-    if (quick := _plain_values(table, cells, kind)) is not None:
-        return quick
     is_number = kind in (Type.INT, Type.FLOAT) and not table.spelling.is_typed
-    mark = (decimal_mark(table, column) or _presumed_mark(table, cells, kind)) if is_number else "."
+    mark = "."
+    if is_number and not {",", "."}.isdisjoint("".join(cells)):
+        mark = decimal_mark(table, column) or _presumed_mark(table, cells, kind)
+    if (quick := _plain_values(table, cells, kind, mark)) is not None:
+        return quick
     values = []
     for row, cell in enumerate(cells):
         value = cell
@@ -33,26 +46,12 @@ def column_values(table: Table, column: int, kind: Type) -> Sequence[Value]:
             value = _parsed(cell, kind, table.spelling, mark)
             values.append(_exactly(value, kind))
         except (ValueError, OverflowError):
-            complaint = flaw(value, table.option(column, "str")) or f"{shown(cell)} is not {_WANTED[kind]}; correct it"
+            as_text = table.option(column, "str")
+            complaint = flaw(value, as_text) or f"{shown(cell)} is not {_WANTED[kind]}; correct it"
+            if kind is Type.INT and isinstance(value, str) and len(value) > 19 and INTEGER.fullmatch(value):
+                complaint = _too_large(value, as_text)  # Python refuses to parse the longest
             raise InputError(f"{table.locate(row, column)}: {complaint}") from None
     return values
-
-
-_WANTED = {
-    kind: f"a {kind.hint}, such as [] or {example}"
-    for kind, example in (
-        (Type.INTS, "[1, 2]"),
-        (Type.FLOATS, "[1.5, 2]"),
-        (Type.BOOLS, "[true, false]"),
-        (Type.STRS, '["a", "b"]'),
-    )
-} | {
-    Type.INT: "an integer",
-    Type.FLOAT: "a number",
-    Type.BOOL: "true or false",
-    Type.CHAR: "one character",
-    Type.STR: "a string",
-}
 
 
 def flaw(value: object, as_text: str) -> str | None:
@@ -61,7 +60,7 @@ def flaw(value: object, as_text: str) -> str | None:
         return f"{len(value):,} characters or items, and the limit is {MOST_ITEMS:,}; use a shorter example"
     if isinstance(value, list):
         if any(isinstance(item, list) for item in value):
-            return "lists cannot be nested; use a column for each inner list"
+            return f"lists cannot be nested; use a column for each inner list, or if this is text give {as_text}"
         return next(filter(None, (flaw(item, as_text) for item in value)), None)
     if value is None:
         return "a value is missing; fill it in, or delete the row"
@@ -70,8 +69,12 @@ def flaw(value: object, as_text: str) -> str | None:
     if isinstance(value, float) and not math.isfinite(value):
         return f"{value} is not a finite number; correct it, or delete the row"
     if type(value) is int and not is_value(value, Type.INT):
-        return f"{shown(value)} does not fit in 64 bits; if the digits are text, give {as_text}"
+        return _too_large(value, as_text)
     return None
+
+
+def _too_large(value: object, as_text: str) -> str:
+    return f"{shown(value)} does not fit in 64 bits; if the digits are text, give {as_text}"
 
 
 def decimal_mark(table: Table, column: int) -> str | None:
@@ -88,6 +91,11 @@ def marks_fitting(cell: str) -> set[str]:
 
 
 def _evident_marks(cells: Sequence[str]) -> set[str]:
+    if all(map(INTEGER.fullmatch, cells)):
+        return set()
+    for mark, pattern in NUMBERS.items():
+        if all(map(pattern.fullmatch, cells)):
+            return {mark} if any(len(marks_fitting(cell)) == 1 for cell in cells) else set()
     marks: set[str] = set()
     for cell in filter(None, cells):
         if not (fitting := marks_fitting(cell)):
@@ -104,7 +112,7 @@ def _presumed_mark(table: Table, cells: Sequence[str], kind: Type) -> str:
     return "," if any("," in cell for cell in cells) == (kind is Type.FLOAT) else "."
 
 
-def _plain_values(table: Table, cells: Sequence[Value], kind: Type) -> Sequence[Value] | None:
+def _plain_values(table: Table, cells: Sequence[Value], kind: Type, mark: str) -> Sequence[Value] | None:
     """The usual columns, without a Python call for each cell."""
     try:
         if table.spelling.is_typed:
@@ -115,8 +123,8 @@ def _plain_values(table: Table, cells: Sequence[Value], kind: Type) -> Sequence[
             values = list(map(str, cells))
         elif kind is Type.INT and all(map(INTEGER.fullmatch, cells)):
             values = list(map(int, cells))
-        elif kind is Type.FLOAT and table.separator != ";" and all(map(NUMBERS["."].fullmatch, cells)):
-            values = list(map(float, cells))
+        elif kind is Type.FLOAT and all(map(NUMBERS[mark].fullmatch, cells)):
+            values = [float(cell.replace(mark, ".")) for cell in cells]
         else:
             return None
     except ValueError:
@@ -146,13 +154,13 @@ def _exactly(value: Value, kind: Type) -> Value:
     if isinstance(value, str | list) and len(value) > MOST_ITEMS:
         raise ValueError
     if isinstance(value, list) and kind > Type.STR and (element := kind.element) is not None:
-        if kind is Type.INTS and set(map(type, value)) == {int} and is_value([min(value), max(value)], kind):
+        if element is Type.INT and set(map(type, value)) == {int} and max(map(int.bit_length, value)) < 64:
             return value
         return [_exactly(item, element) for item in value]
     if kind is Type.FLOAT and type(value) is int:
         value = float(value)
-    elif kind is Type.INT and type(value) is float and value.is_integer() and abs(value) <= 2**53:
-        value = int(value)
+    elif kind is Type.INT and type(value) is float:
+        value = exact_integer(value)
     if not is_value(value, kind):
         raise ValueError
     return value

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import itertools
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from evosynth.core.errors import InputError
 from evosynth.problem.cells import BOOLEANS
-from evosynth.problem.grid import grid_table, split_header
+from evosynth.problem.grid import SAMPLE_ROWS, grid_table, split_header
 from evosynth.problem.limits import limited
 from evosynth.problem.table import Quoted, Record, Spelling, Table, Unreadable, log
 
@@ -35,12 +36,12 @@ def _read_rows(source: str, data: bytes) -> list[Record]:
 
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    sheets = [sheet for sheet in visible if any(cell.value is not None for row in _rows(sheet) for cell in row)]
+    sheets = [sheet for sheet in visible if _holds_table(sheet)] or visible[:1]
     if not sheets:
         return []
     sheet = next((sheet for sheet in sheets if sheet is book.active), sheets[0])
     if len(sheets) > 1:
-        log.warning("%s has several sheets. Reading %r, which was open when it was saved.", source, sheet.title)
+        log.warning("%s has several sheets. Reading %r; for another, save the file with it open.", source, sheet.title)
     rows = limited(([_text(cell) for cell in row] for row in _rows(sheet)), _MOST_SHEET_ROWS, source)
     if any(_UNCALCULATED in row for row in rows):
         # openpyxl gives either the formulas or their saved results, and a missing result looks like an empty cell.
@@ -50,6 +51,12 @@ def _read_rows(source: str, data: bytes) -> list[Record]:
                 if row[index] is _UNCALCULATED and (cell.value is not None or cell.data_type == "str"):
                     row[index] = _text(cell)
     return list(enumerate(rows, 1))
+
+
+def _holds_table(sheet: Any) -> bool:
+    """Unlike a cover sheet, it has at least two rows of several cells."""
+    rows = itertools.islice(_rows(sheet), SAMPLE_ROWS)
+    return sum(sum(cell.value is not None for cell in row) > 1 for row in rows) > 1
 
 
 def _rows(sheet: Any) -> Iterator[Sequence[Any]]:

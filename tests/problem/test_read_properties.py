@@ -1,0 +1,120 @@
+"""What is written is read back, and no input makes a reader crash."""
+
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evosynth.core.errors import InputError
+from evosynth.core.types import Column, Signature, Type, is_value
+from evosynth.problem.readers import from_python, read_examples, read_inputs
+from evosynth.problem.writers import format_rows
+
+quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+
+PIECES = [
+    *",;\t|\"'[]{}: \n\r\\.-+e#=015aé\0",
+    "true",
+    "NA",
+    "007",
+    "1,5",
+    "1.234",
+    "1e5",
+    '""',
+    "\ufeff",
+    "sep=",
+    "9" * 20,
+]
+awkward = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
+SCALARS = {
+    Type.INT: st.integers(-(2**63), 2**63 - 1),
+    Type.FLOAT: st.floats(allow_nan=False, allow_infinity=False),
+    Type.BOOL: st.booleans(),
+    Type.STR: awkward | st.text(max_size=5),
+}
+VALUES = SCALARS | {kind.sequence: st.lists(values, max_size=3) for kind, values in SCALARS.items()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("properties")
+
+
+@st.composite
+def tables(draw, kinds, names):
+    columns = draw(st.lists(st.builds(Column, names, st.sampled_from(list(kinds))), min_size=1, max_size=3))
+    return columns, draw(st.lists(st.tuples(*(VALUES[column.type] for column in columns)), min_size=1, max_size=4))
+
+
+def write(path, names, rows):
+    path.write_bytes(format_rows(names, rows, path.suffix[1:]).encode())
+    return path
+
+
+def assert_typed(examples):
+    columns = examples.signature.inputs + examples.signature.outputs
+    for row in examples.rows:
+        assert all(
+            is_value(value, column.type) for value, column in zip(row.inputs + row.outputs, columns, strict=True)
+        )
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+@quick
+@given(table=tables(VALUES, awkward.map(str.strip).filter(bool)))
+def test_rows_come_back_exactly_under_their_signature(folder, suffix, table):
+    columns, rows = table
+    path = write(folder / f"rows.{suffix}", [column.name for column in columns], rows)
+    assert repr(read_inputs(path, Signature(tuple(columns), ()))) == repr(rows)
+
+
+@quick
+@given(table=tables([kind for kind in VALUES if kind is not Type.STR], st.sampled_from(["a", "b c"])))
+def test_inference_finds_the_types_that_were_written(folder, table):
+    columns, rows = table
+    names = [*(column.name for column in columns), "output"]
+    path = write(folder / "rows.csv", names, [(*row, "12") for row in rows])
+    assert repr([tuple(row) for row in read_examples(path).rows]) == repr([(row, ("12",)) for row in rows])
+
+
+def test_a_formula_keeps_its_value_and_is_pointed_out(caplog):
+    assert format_rows(["a", "b"], [("=1+1", None)], "csv") == 'a,b\n"=1+1",\n'
+    assert "as a formula" in caplog.text
+
+
+@settings(quick, max_examples=600)
+@given(
+    rows=st.lists(st.tuples(awkward, awkward), max_size=4),
+    layout=st.sampled_from(["a,b\n|{},{}", "a;b\n|{};{}", "a, b\n|[{}], {}", "|{}{}", '|{{"a": [{}], "b": "{}"}}']),
+    hint=st.none() | st.sampled_from([kind.hint for kind in Type]),
+    dialect=st.sampled_from([None, "psb"]),
+)
+def test_any_text_is_read_or_refused(folder, rows, layout, hint, dialect):
+    header, line = layout.split("|")
+    path = folder / "anything"
+    path.write_bytes((header + "\n".join(line.format(*row) for row in rows)).encode())
+    with contextlib.suppress(InputError):
+        assert_typed(read_examples(path, types={"a": hint} if hint else None, dialect=dialect))
+
+
+@quick
+@given(start=st.sampled_from([b"", b"\x1f\x8b\x08", b"PK\x03\x04", b'[{"']), rest=st.binary(max_size=40))
+def test_any_bytes_are_read_or_refused(folder, start, rest):
+    (folder / "bytes").write_bytes(start + rest)
+    with contextlib.suppress(InputError):
+        assert_typed(read_examples(folder / "bytes"))
+
+
+anything = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=2) | st.binary(max_size=1),
+    lambda inner: st.lists(inner, max_size=2) | st.tuples(inner, inner) | st.dictionaries(st.booleans(), inner),
+    max_leaves=4,
+)
+
+
+@quick
+@given(examples=anything | st.lists(st.tuples(anything, anything), max_size=3))
+def test_any_object_is_read_or_refused(examples):
+    with contextlib.suppress(InputError):
+        assert_typed(from_python(examples))

@@ -19,6 +19,7 @@ from pydantic import Field, FiniteFloat, TypeAdapter
 from evosynth.benchmarks.problem import Cases, Problem
 from evosynth.core.errors import InputError
 from evosynth.core.types import Type, Value
+from evosynth.problem.cells import read_cell
 from evosynth.problem.examples import Example, Examples
 
 log = logging.getLogger("evosynth")
@@ -26,7 +27,6 @@ log = logging.getLogger("evosynth")
 # JSON comes first, because the CSV spelling of a newline is ambiguous.
 _ENDINGS = [f".{kind}{packing}" for kind in ("json", "jsonl", "csv") for packing in ("", ".gz")]
 _MOST_READINGS = 256
-_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 _Word = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 _CHECKS: dict[Type, TypeAdapter[Any]] = {
     Type.INT: TypeAdapter(_Word),
@@ -155,18 +155,7 @@ def _cell(row: _Row, column: str, kind: Type) -> Value:
         raise InputError(f"{row.path}, line {row.line}: no column {column!r} among {list(fields)}")
     value = fields[column]
     with _refusing(row, f"{column} must be {kind.hint}, not {value!r:.60}"):
-        return _CHECKS[kind].validate_python(_from_csv(value, kind) if row.content is fields else value, strict=True)
-
-
-def _from_csv(cell: str, kind: Type) -> Value:
-    """Cells are spelt as Clojure prints them, except that a string has no quotes."""
-    if kind is Type.STR:
-        return cell
-    if kind.element is None:
-        return json.loads(cell.lower())
-    if not (cell.startswith("[") and cell.endswith("]")):
-        raise ValueError
-    return json.loads(f"[{','.join(_QUOTED.findall(cell[1:-1]))}]", strict=False)
+        return _CHECKS[kind].validate_python(read_cell(value, kind) if row.content is fields else value, strict=True)
 
 
 def _example(problem: Problem, row: _Row) -> Example:

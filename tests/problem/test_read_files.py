@@ -4,8 +4,10 @@ import datetime
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -90,6 +92,7 @@ def test_every_way_of_saving_gives_the_same_examples(save, monkeypatch, name):
         (["+4420", "+331"], ["+4420", "+331"]),
         (["938.242.504", "10.100.200.255"], ["938.242.504", "10.100.200.255"]),
         (["+44 20", "555 123"], ["+44 20", "555 123"]),
+        (["1.", "2."], ["1.", "2."]),
         (['"5"', "6"], ["5", "6"]),
         (["NA", "C:\\new", "", " a ", "nan"], ["NA", "C:\\new", "", " a ", "nan"]),
         (["1", "2", "Fizz", "4", "Buzz"], ["1", "2", "Fizz", "4", "Buzz"]),
@@ -163,6 +166,30 @@ def test_a_workbook_is_read_as_it_is_shown(save):
     rows = (["zip", "day", "part"], [501, datetime.date(2024, 3, 1), "094"], [12345, datetime.date(2024, 3, 2), 242])
     examples = read_examples(save(workbook(*rows, formats={"A2": "00000", "A3": "00000"}), "book.xlsx"))
     assert flat(examples) == repr([("00501", "2024-03-01", "094"), ("12345", "2024-03-02", "242")])
+
+
+def test_a_formula_gives_its_saved_result(save):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook(["a", "b"], [4, "=A2*2"]))) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"</f><v ?/?>(</v>)?", b"</f><v>8</v>", old.read(name)))
+    assert flat(read_examples(save(file.getvalue(), "book.xlsx"))) == "[(4, 8)]"
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Ada Lovelace,AL\nAlan Turing,AT\nBo Li,BL\n", "If it is an example"),
+        ("text\nab,ba\ncd,dc\n", "what is above for a title"),
+        ("text,output\nAda L, AL\n", "starts with a space"),
+        ("n,output\n5,  5\n42, 42\n", "spaces before the number are dropped"),
+        ("price,output\n$5,1\n", "remove its symbol"),
+        (CLEAN, None),
+    ],
+)
+def test_a_doubtful_reading_is_pointed_out(save, caplog, text, warning):
+    read_examples(save(text))
+    assert warning in caplog.text if warning else not caplog.text
 
 
 REFUSED = [

@@ -22,7 +22,7 @@ _UNCLOSED = Unreadable('a quotation mark is not closed; inside quotes, write one
 
 def delimited_table(source: str, text: str, spelling: Spelling, most: int, expected: Sequence[str]) -> Table:
     """`expected` holds the names of the columns that are wanted, if they are known."""
-    if announced := _ANNOUNCEMENT.match(text):
+    if (announced := _ANNOUNCEMENT.match(text)) and f"sep={announced[1]}" not in expected:
         separator, text = announced[1], text[announced.end() :]
     else:
         separator = "," if spelling is Spelling.PSB else _find_separator(text, expected)
@@ -65,19 +65,21 @@ def _unpadded(cells: Sequence[str], is_aligned: bool) -> list[str]:
 
 
 def _find_separator(text: str, expected: Sequence[str]) -> str:
-    """The one that divides most rows, and most evenly."""
+    """The one that gives the expected names, or else divides most rows, and most evenly."""
 
     def sample(separator: str) -> list[Sequence[str]]:
         return [cells for _, cells in itertools.islice(_records(text, separator), SAMPLE_ROWS) if not is_empty(cells)]
 
-    def merit(separator: str) -> int:
-        widths = Counter(len(cells) for cells in sample(separator) if len(cells) > 1)
-        return widths.total() + max(widths.values(), default=0)
+    def merit(separator: str) -> tuple[bool, int]:
+        rows = [cells for cells in sample(separator) if len(cells) > 1]
+        widths = Counter(len(cells) for cells in rows)
+        is_named = any(set(expected) <= set(map(str.strip, cells)) for cells in rows if _UNCLOSED not in cells)
+        return is_named, widths.total() + max(widths.values(), default=0)
 
     if len(expected) == 1 and [cells[0].strip() for cells in sample(_NO_SEPARATOR)[:1]] == list(expected):
         return _NO_SEPARATOR
     best = max(_SEPARATORS, key=merit)
-    return best if merit(best) else _NO_SEPARATOR
+    return best if any(merit(best)) else _NO_SEPARATOR
 
 
 def _records(text: str, separator: str, width: int | None = None) -> Iterator[Record]:
@@ -94,7 +96,7 @@ def _records(text: str, separator: str, width: int | None = None) -> Iterator[Re
             cells, position = line[1].split(separator), line.end()
         if width is not None and len(cells) > width and "[" in line[1]:
             cells, position = _scan(text, start, _cell_pattern(separator, lists=True), separator)
-        yield number, cells
+        yield number, tuple(cells)  # the garbage collector stops visiting a tuple of strings
 
 
 @functools.cache

@@ -75,8 +75,25 @@ def grid_table(source: str, header: Record, records: Iterable[Record], spelling:
     for index, (name, cells) in enumerate(zip(names, columns, strict=True)):
         if not name and not is_empty(cells) and not (index == 0 and _is_row_index(cells)):
             raise InputError(f"{source}, row {header[0]}: column {index + 1} has no name; name it, or delete it")
+    if len(rows) > 1 and _looks_like_example(names, [cells for _, cells in rows[:SAMPLE_ROWS]]):
+        log.warning(
+            "%s: row %d is taken for the column names. If it is an example, add names above it.", source, header[0]
+        )
     kept = [cells for name, cells in zip(names, columns, strict=True) if name]
     return Table(source, list(filter(None, names)), kept, numbers, spelling, empty_rows=empty_rows)
+
+
+def _looks_like_example(names: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """A first row of text whose last cell is made from the others, and which is shaped like the rows below."""
+
+    def shape(cell: str) -> str:
+        classes = (
+            "A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else c for c in cell.strip()[:100]
+        )
+        return "".join(kind for kind, _ in itertools.groupby(classes))
+
+    is_derived = set(filter(str.isalnum, names[-1].lower())) <= set("".join(names[:-1]).lower())
+    return is_derived and any(list(map(shape, names)) == list(map(shape, cells[: len(names)])) for cells in rows)
 
 
 def _is_row_index(cells: Sequence[str]) -> bool:

@@ -14,6 +14,8 @@ _CODE_OR_POWER = re.compile(r"\s*[0-9]+[eE][0-9]+\s*")
 _SHORTENED = re.compile(r"-?[1-9][.,][0-9]{1,5}E\+1[1-9]")
 _GROUPS = re.compile(r"\+?[0-9]+(?:(?: [0-9]+)+|(?:\.[0-9]+){2,})")
 """As in phone numbers and addresses."""
+_WORD = re.compile(r"[^\W\dtTfF]")
+"""A quick way to pass over most text."""
 _AMOUNT = re.compile(r"[-(]?[$€£¥] ?-?[0-9][0-9.,]*\)?|-?[0-9][0-9.,]*\s?[%$€£¥]|\([0-9][0-9.,]*\)")
 # Text in up to this share of a column's cells is taken for a slip. Outputs such as FizzBuzz's mix more freely.
 _INPUT_SLIPS = 0.4
@@ -37,12 +39,16 @@ def infer_type(table: Table, column: int, texts: Sequence[int] | None = None) ->
             return Type.STR
     elif texts and _is_cut_from_text(table, column, texts):
         return Type.STR
-    if all(map(INTEGER.fullmatch, cells)):
-        return Type.INT
-    if table.spelling is Spelling.PSB or _holds_floats(table, column):
-        return Type.FLOAT
-    _check_text(table, column, _OUTPUT_SLIPS if texts is not None else _INPUT_SLIPS)
-    return Type.STR
+    is_whole = all(map(INTEGER.fullmatch, cells))
+    if not is_whole and table.spelling is Spelling.TEXT and not _holds_floats(table, column):
+        _check_text(table, column, _OUTPUT_SLIPS if texts is not None else _INPUT_SLIPS)
+        return Type.STR
+    if (row := next((row for row, cell in enumerate(cells) if cell.startswith("  ")), None)) is not None:
+        as_text = table.option(column, "str")
+        log.warning(
+            "%s: the spaces before the number are dropped. To keep them, give %s.", table.locate(row, column), as_text
+        )
+    return Type.INT if is_whole else Type.FLOAT
 
 
 def _common_type(table: Table, column: int, values: Sequence[Value]) -> Type | None:
@@ -112,6 +118,8 @@ def _holds_floats(table: Table, column: int) -> bool:
     """Refuses numbers that have two readings."""
     cells = table.columns[column]
     is_pointed = all(map(NUMBERS["."].fullmatch, cells))
+    if all(cell.endswith(".") for cell in cells):  # 1. and 2. number a list
+        return False
     if not (is_pointed or all(map(NUMBERS[","].fullmatch, cells)) or all(map(marks_fitting, cells))):
         return False
     others = [(row, cell) for row, cell in enumerate(cells) if not INTEGER.fullmatch(cell)]
@@ -149,7 +157,11 @@ def _holds_floats(table: Table, column: int) -> bool:
 def _check_text(table: Table, column: int, slips: float) -> None:
     """Refuses a column that is text only through a gap or a slip, and says so where that is possible."""
     cells, name = table.columns[column], table.names[column]
-    strays = [row for row, cell in enumerate(cells) if not is_scalar(cell) and evident_list(cell) is None]
+    strays = [
+        row
+        for row, cell in enumerate(cells)
+        if _WORD.match(cell) or not (is_scalar(cell) or evident_list(cell) is not None)
+    ]
     if not strays:
         strays = [row for row, cell in enumerate(cells) if _family(cell) != _family(cells[0])]
     if not strays or len(strays) == len(cells):

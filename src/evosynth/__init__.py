@@ -1,1 +1,22 @@
 """Input/output examples in, a short checked Python function out."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from evosynth.core.errors import InputError
+
+if TYPE_CHECKING:
+    from evosynth.api.program import Program, load_program
+    from evosynth.api.solve import Result
+    from evosynth.api.synthesize import synthesize
+
+__all__ = ["InputError", "Program", "Result", "load_program", "synthesize"]
+
+_HOMES = {"Program": "program", "load_program": "program", "Result": "solve", "synthesize": "synthesize"}
+
+
+def __getattr__(name: str) -> Any:
+    """Numba is imported on first use, so that `evosynth --help` is quick."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evosynth' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"evosynth.api.{_HOMES[name]}"), name)

@@ -1,5 +1,6 @@
 """The types of values, and the signature of a function over them."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, TypeAlias
@@ -50,6 +51,19 @@ _SEQUENCES = {
     Type.STR: Type.STRS,
 }
 _ELEMENTS = {sequence: element for element, sequence in _SEQUENCES.items()}
+
+
+def is_value(value: object, kind: Type) -> bool:
+    """Whether a word can hold it as that type."""
+    if isinstance(value, list):
+        return kind > Type.STR and all(is_value(item, _ELEMENTS[kind]) for item in value)
+    if isinstance(value, str):
+        return kind is Type.STR or (kind is Type.CHAR and len(value) == 1)
+    if isinstance(value, float):
+        return kind is Type.FLOAT and math.isfinite(value)
+    if isinstance(value, bool):
+        return kind is Type.BOOL
+    return isinstance(value, int) and kind is Type.INT and -(2**63) <= value < 2**63
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,7 +71,9 @@ def _entry_point(context: Any, module: Any, operation: Operation) -> Any:
     given = {"heap": (_HEAP, heap), "kind": (types.int64, kind)}
     for parameter, word in zip(operation.parameters, operands, strict=False):
         is_float = parameter.type is Type.FLOAT
-        given[parameter.name] = (types.float64, builder.bitcast(word, ir.DoubleType())) if is_float else (types.int64, word)
+        given[parameter.name] = (
+            (types.float64, builder.bitcast(word, ir.DoubleType())) if is_float else (types.int64, word)
+        )
     kinds, arguments = zip(*(given[name] for name in inspect.signature(operation.function).parameters), strict=True)
     signature = (types.float64 if operation.result is Type.FLOAT else types.int64)(*kinds)
     compiled = inlined(operation.function).get_compile_result(signature)

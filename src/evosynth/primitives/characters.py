@@ -70,7 +70,9 @@ def _recased(heap: Heap, s: int, style: int) -> int:
         column = UPPER_FORM if style == _ALL_UPPER else LOWER_FORM
         if style == _SWAPPED:
             column = LOWER_FORM if has(heap, c, UPPER) else UPPER_FORM
-        elif style >= _EACH_WORD and (index == 0 or (style == _EACH_WORD and not has(heap, items(s)[index - 1], CASED))):
+        elif style >= _EACH_WORD and (
+            index == 0 or (style == _EACH_WORD and not has(heap, items(s)[index - 1], CASED))
+        ):
             column = TITLE_FORM
         form = c if style == _SWAPPED and not has(heap, c, UPPER | LOWER) else look_up(heap, c, column)
         if c == _SIGMA and form != c and _cased_beside(heap, s, index, -1) and not _cased_beside(heap, s, index, 1):

@@ -90,7 +90,7 @@ def float_text(heap: Heap, a: Float) -> Str:
     return _fixed(heap, a, places)
 
 
-@operation("f'{a:.{places}f}'", weight=1.5, raises="places")
+@operation("format(a, '.%df' % places)", weight=1.5, raises="places")
 def fixed_text(heap: Heap, a: Float, places: Small) -> Str:
     require(places >= 0)
     return _fixed(heap, a, places)

@@ -72,7 +72,7 @@ def _appended(heap: Heap, xs: int, x: int) -> int:
 @inner
 def _counted(heap: Heap, start: int, stop: int, step: int) -> int:
     require(step != 0)
-    limit(-(2**61) < min(start, stop, step) and max(start, stop, step) < 2**61)
+    limit(min(start, stop, step) > -(2**61) and max(start, stop, step) < 2**61)
     count = max(0, -((start - stop) // step))
     out = allocate(heap, count)
     for index in range(count):

@@ -5,7 +5,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
 
 from evosynth.core.types import Type, Value
 from evosynth.primitives.operation import Role
@@ -21,7 +20,21 @@ _MOST_OTHERWISE = 16
 _MAX_DECIMALS = 6
 _MAX_CLASSES = 12
 
-_SMALL = {0: 20.0, 1: 26.0, 2: 16.0, -1: 14.0, 3: 7.0, -2: 4.0, 4: 3.5, 5: 2.5, -3: 1.5, 6: 1.5, -4: 0.7, 7: 1.0, 8: 1.0}
+_SMALL = {
+    0: 20.0,
+    1: 26.0,
+    2: 16.0,
+    -1: 14.0,
+    3: 7.0,
+    -2: 4.0,
+    4: 3.5,
+    5: 2.5,
+    -3: 1.5,
+    6: 1.5,
+    -4: 0.7,
+    7: 1.0,
+    8: 1.0,
+}
 _USUAL: dict[Type, dict[Value, float]] = {
     Type.INT: {**dict.fromkeys(range(-10, 101), 0.08), **dict.fromkeys(range(4, 10), 1.5)}
     | {0: 16, 1: 20, 2: 13, -1: 4, 3: 5, 5: 2.5, 10: 4, 100: 1.5, 1000: 0.6}
@@ -70,7 +83,9 @@ def infer_constants(examples: Examples) -> list[Candidate]:
             pool.offer(kind, value, _SMALL.get(value, weight / 4), Role.SMALL)
     for kind in (Type.INTS, Type.FLOATS, Type.BOOLS, Type.STRS):
         pool.offer(kind, [], 1)
-    given = [(column.type, [row.inputs[index] for row in rows]) for index, column in enumerate(examples.signature.inputs)]
+    given = [
+        (column.type, [row.inputs[index] for row in rows]) for index, column in enumerate(examples.signature.inputs)
+    ]
     for kind, values in given:
         _offer_from_input(pool, kind, values, 1 / len(given))
     for index, column in enumerate(examples.signature.outputs):
@@ -96,7 +111,9 @@ def infer_decimals(examples: Examples) -> dict[int, int]:
 
 def _leaves(values: Iterable[Value]) -> Iterator[Value]:
     for value in values:
-        yield from value[:_LONGEST] if isinstance(value, list) else [value[:_LONGEST] if isinstance(value, str) else value]
+        yield from (
+            value[:_LONGEST] if isinstance(value, list) else [value[:_LONGEST] if isinstance(value, str) else value]
+        )
 
 
 def _leaf_type(kind: Type) -> Type:
@@ -161,17 +178,23 @@ def _shared_ends(heads: Sequence[Value], tails: Sequence[Value]) -> Iterator[Val
     for values, step in ((heads, 1), (tails, -1)):
         ordered = sorted({tuple(value[::step]) for value in values})
         reach = len(ordered) // 2
-        majority = max((commonprefix([a, b]) for a, b in zip(ordered, ordered[reach:], strict=False)), key=len)
-        for end in dict.fromkeys((commonprefix(ordered), majority)):
+        majority = max((_shared_start(a, b) for a, b in zip(ordered, ordered[reach:], strict=False)), key=len)
+        for end in dict.fromkeys((_shared_start(ordered[0], ordered[-1]), majority)):
             if end and len(ordered) > 1:
                 yield "".join(end[::step]) if isinstance(values[0], str) else list(end[::step])
+
+
+def _shared_start(a: tuple[Value, ...], b: tuple[Value, ...]) -> tuple[Value, ...]:
+    return tuple(item for item, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False)))
 
 
 def _novel_pieces(text: str, source: str) -> Iterator[str]:
     """Stretches of `text` that are not copied from `source`: whole, and as words and marks."""
     tokens = re.findall(r"[^\W\d_]+|\d+|.", text[:_LONGEST], re.DOTALL)
     words = set(re.findall(r"[^\W\d_]+|\d+|.", source[: 4 * _LONGEST], re.DOTALL))
-    for is_new, run in itertools.groupby(tokens, lambda token: token != "\0" and not (token.isalnum() and token in words)):
+    for is_new, run in itertools.groupby(
+        tokens, lambda token: token != "\0" and not (token.isalnum() and token in words)
+    ):
         if is_new:
             parts = list(run)
             yield from re.split(r"\d+", "".join(parts))
@@ -184,7 +207,12 @@ def _offer_from_relation(
     """Lines through neighbouring examples, and the places where an output changes class."""
     numeric = (Type.INT, Type.FLOAT)
     if kind.element in numeric and wanted_kind.element in numeric:
-        pairs = [pair for a, b in zip(values, wanted, strict=True) if len(a) == len(b) for pair in zip(a[:8], b, strict=False)]
+        pairs = [
+            pair
+            for a, b in zip(values, wanted, strict=True)
+            if len(a) == len(b)
+            for pair in zip(a[:8], b, strict=False)
+        ]
         _offer_lines(pool, sorted(set(pairs))[:_SAMPLE], share)
     if kind is Type.BOOL:
         return

@@ -159,7 +159,9 @@ def _any_opcode(draft: Record, language: Record, group: int, taking: int, depth:
         for index in range(language.arity[code]):
             kind = language.operand_type[code, index]
             takes |= kind == taking
-            missing |= kind != taking and language.role[code, index] == Role.SUBJECT and not _available(draft, language, kind)
+            missing |= (
+                kind != taking and language.role[code, index] == Role.SUBJECT and not _available(draft, language, kind)
+            )
         if takes and (not missing or uniform(stream) < _MISSING_ODDS[depth]):
             break
     return code

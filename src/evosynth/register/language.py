@@ -1,7 +1,7 @@
 """The registers, constants and instruction weights that one problem's programs are made of."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from evosynth.core.types import Signature, Type
 from evosynth.core.words import Store
 from evosynth.primitives.operation import Role
-from evosynth.register.layout import FIRST_CONSTANT, FIRST_INPUT, MAX_OPCODES, REGISTERS, SLOTS, ZERO, Fields, pack
-from evosynth.register.program import Constant, Input, Instruction, Operand, Program, Register
-from evosynth.register.variants import VARIANTS, Form, Variant, opcode_of
+from evosynth.register.layout import FIRST_INPUT, MAX_OPCODES, REGISTERS, SLOTS, ZERO, Fields
+from evosynth.register.program import Constant, Input, Instruction, Operand, Program, Register, flattened, footer
+from evosynth.register.variants import OPCODES, VARIANTS, Form, Variant
 from evosynth.register.weights import constant_cost, instruction_cost, variant_weights
 
-MAX_CONSTANTS = SLOTS - FIRST_CONSTANT - 1
 TYPES = len(Type)
 CLASSES = TYPES + 3
 """Instructions are drawn by class: those that set each type, then the `if`, `while` and `for` blocks."""
@@ -54,66 +53,69 @@ class Candidate:
     weights: Mapping[Role, float] = field(default_factory=dict)
 
 
+def empty_program(signature: Signature, decimals: Mapping[int, int]) -> Program:
+    """The registers of a search. Each output starts as an input of its type, if there is one."""
+    initial: dict[Register, Input | Constant] = {}
+    outputs = [column.type for column in signature.outputs]
+    for kind in Type:
+        inputs = [Input(position) for position, column in enumerate(signature.inputs) if column.type is kind]
+        for number in range(max(_MIN_REGISTERS, outputs.count(kind) + _SPARE_REGISTERS)):
+            # Some start at zero, so that a loop can both use up an input and count.
+            is_given = inputs and (number < len(inputs) or number % 2)
+            initial[Register(kind, number)] = inputs[number % len(inputs)] if is_given else Constant(kind, kind.zero)
+    results = tuple(Register(kind, outputs[:position].count(kind)) for position, kind in enumerate(outputs))
+    return Program(signature, initial, results, decimals)
+
+
 class Language:
-    def __init__(self, signature: Signature, candidates: Sequence[Candidate], decimals: Mapping[int, int]) -> None:
-        """`decimals` gives the outputs that every program ends by rounding, and to how many places."""
-        self.signature = signature
-        self.tables = np.zeros(1, TABLES)
-        self._operands: dict[int, Operand] = {}
-        self._place_registers()
-        rounding = [Candidate(Constant(Type.INT, places)) for places in decimals.values()]
+    """Has the registers and footer of one program, and its constants as well as the candidates."""
+
+    def __init__(self, model: Program, candidates: Sequence[Candidate] = ()) -> None:
+        self.model = model
+        self.signature = model.signature
+        needed = [operand for step in flattened((*model.instructions, *footer(model))) for operand in step.operands]
+        own = [Candidate(operand) for operand in (*model.initial.values(), *needed) if isinstance(operand, Constant)]
+        candidates = [*candidates, *own]
         self.constants = [candidate.constant.value for candidate in candidates]
-        self._store = Store()
+        self._operands: dict[int, Operand] = {
+            **dict(enumerate(model.initial)),
+            **{FIRST_INPUT + position: Input(position) for position in range(len(self.signature.inputs))},
+            **{slot: candidate.constant for slot, candidate in enumerate(candidates, ZERO + 1)},
+        }
+        assert len(model.initial) <= REGISTERS and ZERO + len(candidates) < SLOTS
+        self._slots = {operand: slot for slot, operand in self._operands.items()}
+        self.tables = np.zeros(1, TABLES)
         self.frame = np.zeros(SLOTS, np.int64)
-        self._place_constants([*candidates, *rounding])
-        self._place_footer(decimals, FIRST_CONSTANT + 1 + len(candidates))
+        self._store = Store()
+        self._describe_registers()
+        self._describe_constants(candidates)
         self._describe_opcodes()
 
-    def _place_registers(self) -> None:
-        tables, outputs = self.tables[0], [column.type for column in self.signature.outputs]
-        first = 0
+    def _describe_registers(self) -> None:
+        tables, model = self.tables[0], self.model
+        inputs = [column.type for column in self.signature.inputs]
+        tables["slot_type"] = -1
+        for slot, operand in self._operands.items():
+            tables["slot_type"][slot] = inputs[operand.position] if isinstance(operand, Input) else operand.type
         for kind in Type:
-            count = max(_MIN_REGISTERS, outputs.count(kind) + _SPARE_REGISTERS)
-            inputs = [position for position, column in enumerate(self.signature.inputs) if column.type is kind]
-            for number in range(count):
-                self._name(first + number, Register(kind, number), kind)
-                # With as many registers as inputs left at zero, a loop can both consume an input and count.
-                given = inputs and (number < len(inputs) or number % 2)
-                tables["initial"][first + number] = FIRST_INPUT + inputs[number % len(inputs)] if given else ZERO
-            for position in inputs:
-                self._name(FIRST_INPUT + position, Input(position), kind)
-            for number, position in enumerate(np.flatnonzero(np.array(outputs) == kind)):
-                tables["results"][position] = first + number
-            tables["registers"][kind] = _as_set(range(first, first + count))
-            tables["inputs"][kind] = _as_set(inputs)
-            first += count
-        assert first <= REGISTERS
-        tables["outputs"] = _as_set(tables["results"][: len(outputs)].tolist())
+            tables["registers"][kind] = _as_set(np.flatnonzero(tables["slot_type"][:REGISTERS] == kind).tolist())
+            tables["inputs"][kind] = _as_set([position for position, given in enumerate(inputs) if given is kind])
+        results = [self._slots[register] for register in model.results]
+        tables["outputs"], tables["results"][: len(results)] = _as_set(results), results
+        tables["initial"][: len(model.initial)] = [self._slots[source] for source in model.initial.values()]
+        rounding = self.words(tuple(footer(model)))
+        tables["footer_count"], tables["footer"][: len(rounding)] = len(rounding), rounding
 
-    def _place_constants(self, candidates: Sequence[Candidate]) -> None:
-        assert len(candidates) <= MAX_CONSTANTS
+    def _describe_constants(self, candidates: Sequence[Candidate]) -> None:
         tables = self.tables[0]
-        slots = np.arange(len(candidates)) + FIRST_CONSTANT + 1
-        tables["slot_type"][[ZERO, *range(slots[-1] + 1, SLOTS)]] = -1
-        for slot, candidate in zip(slots.tolist(), candidates, strict=True):
-            self._name(slot, candidate.constant, candidate.constant.type)
-            tables["slot_cost"][slot] = constant_cost(candidate.constant.value)
         for kind in Type:
-            own = tables["slot_type"][slots] == kind
-            chosen = [candidate for candidate, is_own in zip(candidates, own, strict=True) if is_own]
-            self.frame[slots[own]] = self._store.encode([candidate.constant.value for candidate in chosen], kind)
+            own = {slot: c for slot, c in enumerate(candidates, ZERO + 1) if c.constant.type is kind}
+            slots, values = np.array(list(own), np.int64), [candidate.constant.value for candidate in own.values()]
+            self.frame[slots] = self._store.encode(values, kind)
+            tables["slot_cost"][slots] = list(map(constant_cost, values))
             for role in Role:
-                weights = np.array([c.weights.get(role, c.weights.get(Role.VALUE, 0.0)) for c in chosen])
-                tables["constant_draws"][kind, role] = _draws(slots[own], weights, CONSTANT_DRAWS)
-
-    def _place_footer(self, decimals: Mapping[int, int], first_slot: int) -> None:
-        tables = self.tables[0]
-        tables["footer_count"] = len(decimals)
-        for index, position in enumerate(decimals):
-            is_list = self.signature.outputs[position].type is Type.FLOATS
-            code = opcode_of("round_to", form=Form.LIFT, lifted=(0,)) if is_list else opcode_of("round_to")
-            register = int(tables["results"][position])
-            tables["footer"][index] = pack(code, VARIANTS[code].form, register, register, first_slot + index, ZERO)
+                weights = np.array([c.weights.get(role, c.weights.get(Role.VALUE, 0.0)) for c in own.values()])
+                tables["constant_draws"][kind, role] = _draws(slots, weights, CONSTANT_DRAWS)
 
     def _describe_opcodes(self) -> None:
         tables, count = self.tables[0], len(VARIANTS)
@@ -130,26 +132,26 @@ class Language:
             opcodes = np.flatnonzero(classes == group)
             tables["opcode_draws"][group] = _draws(opcodes, weights[opcodes], OPCODE_DRAWS)
 
-    def _name(self, slot: int, operand: Operand, kind: Type) -> None:
-        self._operands[slot] = operand
-        self.tables[0]["slot_type"][slot] = kind
+    def words(self, instructions: Sequence[Instruction]) -> list[int]:
+        words = []
+        for step in flattened(instructions):
+            operands = (*(self._slots[operand] for operand in step.operands), ZERO, ZERO)[:3]
+            body, otherwise = (sum(1 for _ in flattened(block)) for block in (step.body, step.otherwise))
+            target = self._slots[step.target] if step.target else 0
+            words.append(Fields(OPCODES[step.variant[:4]], target, operands, body, otherwise).word(step.variant.form))
+        return words
 
-    def program(self, words: Sequence[int], unset: int, rounded: bool = True) -> Program:
-        """The tree of pruned words. `unset` is the set of registers that they read before writing."""
-        tables = self.tables[0]
-        header = [
-            pack(opcode_of("copy", Type(tables["slot_type"][register])), Form.PLAIN, register, int(source), ZERO, ZERO)
-            for register, source in enumerate(tables["initial"])
-            if unset >> register & 1
-        ]
-        footer = tables["footer"][: tables["footer_count"] if rounded else 0].tolist()
-        results = tuple(map(self._register, tables["results"][: len(self.signature.outputs)].tolist()))
-        return Program(self.signature, self._block([*header, *words, *footer]), results)
+    def program(self, words: Sequence[int]) -> Program:
+        """The tree of pruned words, with only the registers that they use."""
+        instructions = self._block(words)
+        used = {part for step in flattened(instructions) for part in (step.target, *step.operands)}
+        initial = {key: value for key, value in self.model.initial.items() if key in used or key in self.model.results}
+        return replace(self.model, initial=initial, instructions=instructions)
 
     def _block(self, words: Sequence[int]) -> tuple[Instruction, ...]:
         instructions, index = [], 0
         while index < len(words):
-            fields = Fields(words[index])
+            fields = Fields.of(words[index])
             variant = VARIANTS[fields.opcode]
             middle = index + 1 + fields.body
             stop = middle + fields.otherwise

@@ -4,7 +4,7 @@ A word holds an opcode, its form, a target register, three operands and the leng
 registers, then the inputs, then the constants; below it lie the heap's words and each `for` loop's remaining items.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from evosynth.core.kernel import inlined
 
@@ -28,21 +28,34 @@ _FORM, _TARGET, _OPERANDS, _BODY, _OTHERWISE = 12, 15, 21, 51, 57
 _OPERAND_BITS = 10
 
 
-def pack(opcode: int, form: int, target: int, a: int, b: int, c: int) -> int:
+@inlined
+def packed(opcode: int, form: int, target: int, a: int, b: int, c: int) -> int:
     operands = a | b << _OPERAND_BITS | c << 2 * _OPERAND_BITS
     return opcode | form << _FORM | target << _TARGET | operands << _OPERANDS
 
 
-class Fields:
+class Fields(NamedTuple):
     """A word taken apart, for Python."""
 
-    def __init__(self, word: int) -> None:
-        read: Any = (opcode, target, body, otherwise, operand)
-        self.opcode, self.target, self.body, self.otherwise = (field.py_func(word) for field in read[:-1])
-        self.operands = [read[-1].py_func(word, index) for index in range(3)]
+    opcode: int
+    target: int
+    operands: tuple[int, ...]
+    body: int
+    otherwise: int
+
+    @staticmethod
+    def of(word: int) -> "Fields":
+        operands = tuple(_plain(operand)(word, index) for index in range(3))
+        return Fields(_plain(opcode)(word), _plain(target)(word), operands, _plain(body)(word), _plain(otherwise)(word))
+
+    def word(self, form: int) -> int:
+        return _plain(with_blocks)(
+            _plain(packed)(self.opcode, form, self.target, *self.operands), self.body, self.otherwise
+        )
 
 
-packed = inlined(pack)
+def _plain(compiled: Any) -> Any:
+    return compiled.py_func
 
 
 @inlined
@@ -88,7 +101,11 @@ def with_operand(word: int, index: int, slot: int) -> int:
 
 @inlined
 def with_blocks(word: int, body_length: int, otherwise_length: int) -> int:
-    return (word & ((1 << _BODY) - 1)) | min(body_length, CAPACITY) << _BODY | min(otherwise_length, CAPACITY) << _OTHERWISE
+    return (
+        (word & ((1 << _BODY) - 1))
+        | min(body_length, CAPACITY) << _BODY
+        | min(otherwise_length, CAPACITY) << _OTHERWISE
+    )
 
 
 @inlined

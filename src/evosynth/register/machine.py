@@ -35,13 +35,22 @@ from evosynth.register.templates import slot_table
 Backend: TypeAlias = Literal["auto", "native", "interpreter"]
 
 _BATCH = 64
+_FUEL, _FUEL_FOR_CHECKS = 3000, 3_000_000
 _FUEL_PER_CALL = 2 * 10**8
 """A kernel call is given no more work than this, were every execution to use all its fuel."""
 _SCRATCH = np.dtype([("linked", LINKED), ("buckets", np.int64, BUCKETS), ("fault", np.int64), ("offset", np.int64)])
 
 
+def errors_of(program: Program, examples: Examples, measures: Sequence[Measure]) -> Errors:
+    """Examples by measures, for a finished program. It gets far more fuel than in the search."""
+    machine = RegisterMachine(Language(program), examples, measures, "interpreter", _FUEL_FOR_CHECKS)
+    return machine.errors(machine.genome(program), np.arange(len(examples)), Workers()).reshape(len(examples), -1)
+
+
 class RegisterMachine:
-    def __init__(self, language: Language, examples: Examples, measures: Sequence[Measure], backend: Backend) -> None:
+    def __init__(
+        self, language: Language, examples: Examples, measures: Sequence[Measure], backend: Backend, fuel: int = _FUEL
+    ) -> None:
         obstacle = native.why_unavailable()
         if backend == "native" and obstacle:
             raise InputError(f"backend 'native' cannot be used: {obstacle}")
@@ -53,7 +62,7 @@ class RegisterMachine:
         self._inputs = self._store.table([row.inputs for row in examples.rows], [c.type for c in signature.inputs])
         self._expected = self._store.table([row.outputs for row in examples.rows], [c.type for c in signature.outputs])
         self._measures = measure_table(measures, [column.type for column in signature.outputs])
-        self._fuel = np.array([_fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
+        self._fuel = np.array([fuel + _fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
         self._characters = character_table(_characters([*examples.rows, language.constants]))
         self._local = threading.local()
 
@@ -85,10 +94,14 @@ class RegisterMachine:
         kinds = [column.type for column in self.language.signature.outputs]
         return int(space.scratch[0]["fault"]) or tuple(map(decode, words, kinds))
 
-    def program(self, genome: Genomes, rounded: bool = True) -> Program:
+    def program(self, genome: Genomes) -> Program:
         self.sizes(genome[:1])  # leaves the live words in the scratch
         linked = self._workspace().scratch[0]["linked"]
-        return self.language.program(linked["words"][: linked["count"]].tolist(), int(linked["flow"]["live"][0]), rounded)
+        return self.language.program(linked["words"][: linked["count"]].tolist())
+
+    def genome(self, program: Program) -> Genomes:
+        words = self.language.words(program.instructions)
+        return Genomes(np.array([[*words, *[0] * (CAPACITY - len(words))]]), np.array([len(words)]))
 
     def _score(self, genomes: Genomes, cases: Indices, errors: Errors, start: int, stop: int) -> None:
         space = self._workspace()
@@ -136,8 +149,10 @@ def _fuel_for(values: Sequence[Value]) -> int:
     size = 0
     for value in values:
         if isinstance(value, str | list):
-            size += len(value) + (sum(map(len, value)) if value and isinstance(value, list) and isinstance(value[0], str) else 0)
-    return 3000 + 30 * size + min(size, 100) ** 2
+            size += len(value) + (
+                sum(map(len, value)) if value and isinstance(value, list) and isinstance(value[0], str) else 0
+            )
+    return 30 * size + min(size, 100) ** 2
 
 
 def _characters(values: Sequence[Value]) -> set[str]:
@@ -201,7 +216,9 @@ def _score(
                     frame[FIRST_INPUT + position] = data(inputs)[case * arity + position]
                     position += 1
                 frame[TOP], frame[FUEL] = address(advance(frame, SLOTS)), data(fuel)[case]
-                fault = scratch["fault"] = run(entries[member], frame) if executable else interpret(linked, dispatch, frame)
+                fault = scratch["fault"] = (
+                    run(entries[member], frame) if executable else interpret(linked, dispatch, frame)
+                )
                 for index in range(len(measures)):
                     measure = measures[index]
                     actual, wanted = frame[language["results"][measure["output"]]], expected[case, measure["output"]]

@@ -40,7 +40,6 @@ from evosynth.register.layout import (
     opcode,
     operand,
     otherwise,
-    pack,
     packed,
     reads,
     target,
@@ -91,10 +90,17 @@ EXPLORING = {
     Edit.BRANCH: 8,
     Edit.LOOP: 3,
 }
-SHRINKING = EXPLORING | {Edit.DELETE: 20, Edit.HOIST: 12, Edit.OPERAND: 30, Edit.OPERATION: 25, Edit.WRAP: 8, Edit.LOOP: 0}
+SHRINKING = EXPLORING | {
+    Edit.DELETE: 20,
+    Edit.HOIST: 12,
+    Edit.OPERAND: 30,
+    Edit.OPERATION: 25,
+    Edit.WRAP: 8,
+    Edit.LOOP: 0,
+}
 
 _IF, _WHILE, _FOR = range(TYPES, TYPES + 3)
-_EMPTY_BLOCK = pack(opcode_of("copy", Type.BOOL, Form.IF), Form.IF, 0, ZERO, ZERO, ZERO)
+_EMPTY_IF = opcode_of("copy", Type.BOOL, Form.IF)
 _COPIES = np.array([opcode_of("copy", kind) for kind in Type])
 
 
@@ -146,7 +152,11 @@ def _mutate(
         first = True
         while first or uniform(stream) < again:
             father = parents[slot, parents.shape[1] - 1]
-            if not (first and graft and _graft(draft, language, advance(data(genes), father * CAPACITY), lengths[father], stream)):
+            if not (
+                first
+                and graft
+                and _graft(draft, language, advance(data(genes), father * CAPACITY), lengths[father], stream)
+            ):
                 edit, draw = 0, uniform(stream) * odds[-1]
                 while odds[edit] <= draw:
                     edit += 1
@@ -175,7 +185,9 @@ def _apply(draft: Record, language: Record, edit: int, stream: Pointer) -> None:
     elif edit == Edit.OPERATION or (edit == Edit.REPLACE and group == _FOR):
         word = recompose(draft, language, group, word, stream)
     elif edit == Edit.REPLACE:
-        word = with_blocks(compose(draft, language, group, target(word), NOTHING, 0, stream), body(word), otherwise(word))
+        word = with_blocks(
+            compose(draft, language, group, target(word), NOTHING, 0, stream), body(word), otherwise(word)
+        )
     elif edit == Edit.DELETE or (edit == Edit.HOIST and group >= TYPES):
         gone = 1 << place if edit == Edit.DELETE else span(place, draft.flow.stop[place])
         draft.count = compact(data(draft.words), draft.count, ~gone, draft.flow, data(draft.words))
@@ -186,7 +198,9 @@ def _apply(draft: Record, language: Record, edit: int, stream: Pointer) -> None:
             alike |= (_class_of(language, draft.words[index]) == group) << index
         word = with_target(draft.words[any_member(alike, stream)], target(word)) if alike else word
     elif group >= TYPES:
-        word = with_blocks(word, max(1, body(word) + below(stream, 3) - 1), max(0, otherwise(word) + below(stream, 3) - 1))
+        word = with_blocks(
+            word, max(1, body(word) + below(stream, 3) - 1), max(0, otherwise(word) + below(stream, 3) - 1)
+        )
     else:
         word = with_target(word, any_member(language.registers[group], stream))
     if word == draft.words[place] or (group == _FOR and not _fits_target(language, word)):
@@ -213,7 +227,7 @@ def _with_other_operand(draft: Record, language: Record, word: int, edit: int, s
         near = old + (2 * below(stream, 2) - 1) * (1 + below(stream, 1 << below(stream, 4)))
         new = near if FIRST_CONSTANT < near < SLOTS and language.slot_type[near] == kind else NOTHING
     for _ in range(4):
-        if new == NOTHING or new == old:
+        if new in (NOTHING, old):
             new = any_operand(draft, language, kind, language.role[code, index], 0, stream)
     return with_operand(word, index, new)
 
@@ -232,7 +246,11 @@ def _extend(draft: Record, language: Record, edit: int, given: int, earliest: in
     if edit == Edit.WRAP:
         word = compose(draft, language, kind, register, old if draft.at_hand >> old & 1 else NOTHING, 0, stream)
         for index in range(language.arity[opcode(word)]):
-            if given != NOTHING and operand(word, index) != old and language.operand_type[opcode(word), index] == language.slot_type[given]:
+            if (
+                given != NOTHING
+                and operand(word, index) != old
+                and language.operand_type[opcode(word), index] == language.slot_type[given]
+            ):
                 word, given = with_operand(word, index, given), NOTHING
         if given != NOTHING:
             draft.owed_count = 0
@@ -305,7 +323,7 @@ def _graft(draft: Record, language: Record, donor: Pointer, donor_count: int, st
     words[taken] = packed(_COPIES[language.slot_type[result]], Form.PLAIN.value, kept, result, ZERO, ZERO)
     if not nested:
         words[taken] = with_target(words[taken - 1], kept)
-        words[taken - 1] = _EMPTY_BLOCK
+        words[taken - 1] = packed(_EMPTY_IF, Form.IF.value, 0, ZERO, ZERO, ZERO)
     draft.count += taken + 1
     analyse(words, draft.count, language.outputs, draft.flow)
     _extend(draft, language, Edit.BRANCH.value if uniform(stream) < 0.4 else Edit.WRAP.value, kept, taken + 1, stream)

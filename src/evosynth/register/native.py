@@ -59,7 +59,8 @@ def run(_: Any, entry: Any, frame: Any) -> Any:
     """Call the program at an address. It gives 0, or 1 after a fault."""
     function = ir.FunctionType(WORD, [WORD.as_pointer()]).as_pointer()
     return instruction(
-        types.int64(types.int64, frame), lambda builder, entry, frame: builder.call(builder.inttoptr(entry, function), [frame])
+        types.int64(types.int64, frame),
+        lambda builder, entry, frame: builder.call(builder.inttoptr(entry, function), [frame]),
     )
 
 

@@ -1,10 +1,11 @@
 """A register program as a tree of named parts: what is exported, and what is saved."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from evosynth.core.types import Signature, Type, Value
-from evosynth.register.variants import Variant
+from evosynth.register.variants import VARIANTS, Form, Variant, opcode_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,9 @@ class Constant:
     type: Type
     value: Value
 
+    def __hash__(self) -> int:
+        return hash((self.type, repr(self.value)))
+
 
 Operand: TypeAlias = Register | Input | Constant
 
@@ -38,8 +42,24 @@ class Instruction:
 
 @dataclass(frozen=True, slots=True)
 class Program:
-    """Every register is written before it is read."""
-
     signature: Signature
-    instructions: tuple[Instruction, ...]
+    initial: Mapping[Register, Input | Constant]
+    """Every register that is used, with the value that it starts from."""
     results: tuple[Register, ...]
+    decimals: Mapping[int, int]
+    """The outputs that are rounded at the end, each with its number of places."""
+    instructions: tuple[Instruction, ...] = ()
+
+
+def flattened(instructions: Sequence[Instruction]) -> Iterator[Instruction]:
+    for instruction in instructions:
+        yield instruction
+        yield from flattened((*instruction.body, *instruction.otherwise))
+
+
+def footer(program: Program) -> Iterator[Instruction]:
+    for position, places in program.decimals.items():
+        result = program.results[position]
+        lifted = (0,) if result.type is Type.FLOATS else ()
+        variant = VARIANTS[opcode_of("round_to", form=Form.LIFT if lifted else Form.PLAIN, lifted=lifted)]
+        yield Instruction(variant, result, (result, Constant(Type.INT, places)))

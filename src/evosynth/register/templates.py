@@ -39,7 +39,11 @@ def slot_table() -> NDArray[np.void]:
         rows[start : start + len(row)] = row
         for name, offset in immediates:
             variant = VARIANTS[opcode]
-            value = variant.item.to_bytes(4, "little") if name == "item" else entries[variant.operation].to_bytes(8, "little")
+            value = (
+                variant.item.to_bytes(4, "little")
+                if name == "item"
+                else entries[variant.operation].to_bytes(8, "little")
+            )
             rows[start + offset : start + offset + len(value)] = value
     return np.frombuffer(rows, _ROW)
 

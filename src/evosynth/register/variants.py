@@ -65,8 +65,8 @@ VARIANTS = tuple(
 )
 """An instruction's opcode is its place here. Opcodes are never saved, so the order may change."""
 
-OPCODES = {(v.operation.name, v.item, v.form, v.lifted): opcode for opcode, v in enumerate(VARIANTS)}
+OPCODES = {variant[:4]: opcode for opcode, variant in enumerate(VARIANTS)}
 
 
 def opcode_of(name: str, item: Type = Type.INT, form: Form = Form.PLAIN, lifted: tuple[int, ...] = ()) -> int:
-    return OPCODES[name, item, form, lifted]
+    return OPCODES[OPERATIONS[name], item, form, lifted]

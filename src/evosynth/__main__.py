@@ -1,0 +1,3 @@
+from evosynth.cli import main
+
+main()

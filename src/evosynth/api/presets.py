@@ -1,0 +1,23 @@
+"""Named groups of settings."""
+
+from typing import Any
+
+_PUBLISHED_PUSH = {"engine": "push", "population": 1000, "selection": "lexicase", "cases": "all", "restarts": False}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    # Table 1 of Helmuth, McPhee and Spector (2016).
+    "helmuth2016": {
+        **_PUBLISHED_PUSH,
+        "instruction_set": "march2016",
+        "max_genome_size": 800,
+        "max_initial_genome_size": 400,
+        "variation": [
+            {"weight": 0.2, "operators": ["alternation"]},
+            {"weight": 0.2, "operators": ["uniform_mutation"]},
+            {"weight": 0.1, "operators": ["close_mutation"]},
+            {"weight": 0.5, "operators": ["alternation", "uniform_mutation"]},
+        ],
+    },
+    "psb2": {**_PUBLISHED_PUSH, "variation": "umad"},
+}

@@ -1,0 +1,153 @@
+"""A finished program: call it, check it, export it, save it and load it."""
+
+import functools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from evosynth.api.engine import Code, engine_named
+from evosynth.core.errors import InputError, explain
+from evosynth.core.files import write_atomically
+from evosynth.core.types import Column, Signature, Type, Value
+from evosynth.export.names import check_function_name
+from evosynth.problem.examples import Examples
+from evosynth.problem.measures import RELATIVE_TOLERANCE, matches
+
+FORMAT = 1
+_Test = Callable[[Value, Value], bool]
+_FAULTED = "raised an error or went past the limits on size and steps"
+_MAX_FILE_BYTES = 20 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    place: str
+    inputs: tuple[Value, ...]
+    expected: Value
+    outcome: str
+    """What the function did instead, such as "gave 7"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    total: int
+    failures: tuple[Failure, ...]
+
+    @property
+    def passed(self) -> int:
+        return self.total - len(self.failures)
+
+
+@dataclass(frozen=True)
+class Program:
+    engine: str
+    signature: Signature
+    code: Code
+    name: str = "solution"
+    caveat: str = ""
+    """Why it is not a solution, if it is not."""
+
+    @functools.cached_property
+    def source(self) -> str:
+        source = self.code.export("python", self.name)
+        return f"# Partial: {self.caveat}\n{source}" if self.caveat else source
+
+    @functools.cached_property
+    def function(self) -> Callable[..., Value]:
+        """The function that `source` defines."""
+        module: dict[str, Any] = {}
+        exec(compile(self.source, f"<{self.name}>", "exec"), module)
+        return module[self.name]
+
+    def __call__(self, /, *arguments: Value, **named: Value) -> Value:
+        return self.function(*arguments, **named)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.to_json()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(_from_json(state)))
+
+    def export(self, language: str) -> str:
+        return self.source if language == "python" else self.code.export(language, self.name)
+
+    def check(self, examples: Examples, tolerance: float = RELATIVE_TOLERANCE, accepts: _Test | None = None) -> Score:
+        """Run the exported source on every example. `accepts(result, expected)` replaces the tolerance."""
+        accepts = accepts or functools.partial(matches, tolerance=tolerance)
+        failures = []
+        for index, ((inputs, outputs), halts) in enumerate(zip(examples.rows, self.code.halts(examples), strict=True)):
+            expected = outputs[0] if len(outputs) == 1 else outputs
+            outcome = self._mistake(inputs, expected, accepts) if halts else _FAULTED
+            if outcome:
+                failures.append(Failure(examples.place(index), inputs, expected, outcome))
+        return Score(len(examples), tuple(failures))
+
+    def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: _Test) -> str | None:
+        try:
+            actual = self(*inputs)
+        except (ArithmeticError, LookupError, ValueError) as error:
+            return f"raised {type(error).__name__}: {error}"
+        return None if accepts(actual, expected) else f"gave {actual!r}"
+
+    def to_json(self) -> dict[str, Any]:
+        inputs, outputs = (
+            [{"name": column.name, "type": column.type.name.lower()} for column in columns]
+            for columns in (self.signature.inputs, self.signature.outputs)
+        )
+        described = {
+            "engine": self.engine,
+            "name": self.name,
+            "caveat": self.caveat,
+            "inputs": inputs,
+            "outputs": outputs,
+        }
+        return {"format": FORMAT, **described, "program": self.code.to_json()}
+
+    def save(self, path: str | Path) -> None:
+        write_atomically(Path(path), json.dumps(self.to_json(), indent=1) + "\n")
+
+
+class _Column(BaseModel):
+    name: str
+    type: Literal["int", "float", "bool", "str", "ints", "floats", "bools", "strs"]
+
+
+class _Saved(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    format: Literal[1]
+    engine: Literal["register", "push"]
+    name: str
+    caveat: str = Field(pattern=r"^[ -~]*$")  # it becomes a comment, so it must stay on its line
+    inputs: list[_Column] = Field(min_length=1, max_length=64)
+    outputs: list[_Column] = Field(min_length=1, max_length=12)
+    program: Any
+
+
+def load_program(path: str | Path) -> Program:
+    """The source is written afresh from the validated program: nothing in the file is run."""
+    try:
+        if Path(path).stat().st_size > _MAX_FILE_BYTES:
+            raise InputError("it is far larger than any saved program")
+        return _from_json(json.loads(Path(path).read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError, RecursionError) as error:
+        reason = explain(error) if isinstance(error, ValidationError) else getattr(error, "strerror", None) or error
+        raise InputError(f"cannot load {path} as a saved program: {reason}") from None
+
+
+def _from_json(content: Any) -> Program:
+    if isinstance(content, dict) and isinstance(content.get("format"), int) and content["format"] > FORMAT:
+        raise InputError(f"it has format {content['format']}, from a later evosynth; upgrade to open it")
+    saved = _Saved.model_validate(content)
+    check_function_name(saved.name)
+    inputs, outputs = (
+        tuple(Column(c.name, Type[c.type.upper()]) for c in side) for side in (saved.inputs, saved.outputs)
+    )
+    signature = Signature(inputs, outputs)
+    return Program(
+        saved.engine, signature, engine_named(saved.engine).load(saved.program, signature), saved.name, saved.caveat
+    )

@@ -1,0 +1,82 @@
+"""The register machine, set up from examples alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from evosynth.api.settings import Settings
+from evosynth.core.errors import InputError
+from evosynth.core.keys import Key
+from evosynth.core.population import Genomes, Machine, Variation
+from evosynth.core.types import Signature
+from evosynth.export.from_register import lower
+from evosynth.export.python import lay_out, write_python
+from evosynth.export.tidy import tidy
+from evosynth.problem.examples import Examples
+from evosynth.problem.hints import Hints
+from evosynth.problem.measures import WORST, Distance, Measure, default_measures
+from evosynth.register import saving
+from evosynth.register.constants import infer_constants, infer_decimals
+from evosynth.register.language import Language, empty_program
+from evosynth.register.machine import RegisterMachine, errors_of
+from evosynth.register.mutation import SHRINKING, Mutation
+from evosynth.register.program import Program
+from evosynth.search.judge import Judge
+from evosynth.search.simplify import Effort, simplify
+from evosynth.search.variation import Crossover
+
+_EFFORT = Effort(batch=2000, patience=40, slack=16)
+_BRIEF = Effort(batch=2, rounds=1)
+
+
+@dataclass(frozen=True, slots=True)
+class RegisterCode:
+    program: Program
+
+    def to_json(self) -> Any:
+        return saving.to_json(self.program)
+
+    def export(self, language: str, name: str) -> str:
+        if language != "python":
+            raise InputError(f"a register program can be exported to python, not to {language}")
+        return lay_out(write_python(tidy(lower(self.program)), name))
+
+    def halts(self, examples: Examples) -> Sequence[bool]:
+        faults = errors_of(self.program, examples, [Measure(0, Distance.MISMATCH)])
+        return (faults[:, 0] < WORST).tolist()
+
+
+class RegisterEngine:
+    tolerance = 0.0
+
+    def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
+        self._examples, self._measures = examples, default_measures(examples.signature, settings.tolerance)
+        model = empty_program(examples.signature, infer_decimals(examples))
+        self._language = language = Language(model, infer_constants(examples))
+        self._machine = RegisterMachine(language, examples, self._measures, settings.backend)
+        self.machine: Machine = self._machine
+        self.variation: Sequence[tuple[float, Variation]] = (
+            (0.82, Mutation(language)),
+            (0.15, Mutation(language, graft=True)),
+            (0.03, Crossover()),
+        )
+
+    def simplify(self, judge: Judge, genome: Genomes, key: Key, brief: bool) -> Iterator[Genomes]:
+        return simplify(
+            judge, genome, Mutation(self._language, SHRINKING, again=0.45), _BRIEF if brief else _EFFORT, key
+        )
+
+    def code(self, genome: Genomes) -> RegisterCode:
+        """Outputs that look rounded are rounded only if that changes an error."""
+        program = self._machine.program(genome)
+        for position in program.decimals:
+            plain = replace(
+                program, decimals={key: value for key, value in program.decimals.items() if key != position}
+            )
+            before, after = (errors_of(each, self._examples, self._measures) for each in (program, plain))
+            program = plain if (after <= before).all() else program
+        return RegisterCode(program)
+
+    @staticmethod
+    def load(content: Any, signature: Signature) -> RegisterCode:
+        return RegisterCode(saving.from_json(content, signature))

@@ -1,0 +1,156 @@
+"""Every setting, its default, and the presets that change several at once."""
+
+import dataclasses
+import tomllib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+)
+
+from evosynth.api.broods import Broods
+from evosynth.api.presets import PRESETS
+from evosynth.core.errors import InputError, explain, unknown_name
+from evosynth.problem.measures import RELATIVE_TOLERANCE
+from evosynth.search.attempts import Restarts
+from evosynth.search.cases import SCHEDULES, Sampled, Schedule
+from evosynth.search.selection import SELECTIONS, Lexicase, Selection
+
+DEFAULT_SECONDS = 60.0
+MAX_POPULATION = 2_000_000
+
+
+def _built(kind: type, options: Mapping[str, Any], what: str) -> Any:
+    _refuse_unknown(options, [field.name for field in dataclasses.fields(kind)], f"option of {what}")
+    try:
+        return TypeAdapter(kind).validate_python(options)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def _method(choices: Mapping[str, type], what: str) -> tuple[PlainValidator, PlainSerializer]:
+    """A method is written as its name, or as a table of its name and options."""
+
+    def read(given: Any) -> Any:
+        if isinstance(given, tuple(choices.values())):
+            return given
+        options = dict(given) if isinstance(given, Mapping) else {"name": given}
+        name = str(options.pop("name", ""))
+        if name not in choices:
+            raise unknown_name(what, name, choices)
+        return _built(choices[name], options, name)
+
+    def write(method: Any) -> dict[str, Any]:
+        name = next(name for name, kind in choices.items() if type(method) is kind)
+        return {"name": name, **dataclasses.asdict(method)}
+
+    return PlainValidator(read), PlainSerializer(write)
+
+
+def _restarts(given: Any) -> Restarts | None:
+    if isinstance(given, Mapping):
+        return _built(Restarts, given, "restarts")
+    if given is None or isinstance(given, bool):
+        return Restarts() if given else None
+    if isinstance(given, Restarts):
+        return given
+    raise InputError("write true, false, or a table such as {generations = 40}")
+
+
+def _write_restarts(restarts: Restarts | None) -> Any:
+    return dataclasses.asdict(restarts) if restarts else False
+
+
+class Settings(BaseModel):
+    """Make them with `resolve_settings`, which applies the preset."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    preset: str = Field("default", description="A named group of settings. Any other setting overrides it.")
+    engine: Literal["register", "push"] = Field("register", description="The machine that programs run on.")
+    time_limit: float | None = Field(None, gt=0, description="Seconds for search and simplification.")
+    generations: int | None = Field(None, ge=1, description="The most populations to score, over all attempts.")
+    executions: int | None = Field(
+        None, ge=1, description="The search ends with the generation that reaches this many programs times cases."
+    )
+    seed: int | None = Field(None, ge=0, lt=2**63, description="Drawn at random if not given.")
+    threads: int | None = Field(None, ge=1, le=1024, description="All cores if not given.")
+    population: int = Field(1000, ge=2, le=MAX_POPULATION, description="Programs in a generation.")
+    selection: Annotated[Selection, *_method(SELECTIONS, "selection")] = Field(
+        Lexicase(parsimony=4), description="How parents are chosen."
+    )
+    cases: Annotated[Schedule, *_method(SCHEDULES, "case schedule")] = Field(
+        Sampled(), description="Which examples each generation is scored on."
+    )
+    restarts: Annotated[Restarts | None, PlainValidator(_restarts), PlainSerializer(_write_restarts)] = Field(
+        Restarts(), description="When to begin again from a random population."
+    )
+    simplify: bool = Field(True, description="Whether the best program is made smaller afterwards.")
+    tolerance: float = Field(RELATIVE_TOLERANCE, ge=0, lt=1, description="The relative error that a float may have.")
+    backend: Literal["auto", "native", "interpreter"] = Field("auto", description="How register programs are run.")
+
+    # Push only. What is not given comes from a problem's published hints, or is guessed from the examples.
+    step_limit: int | None = Field(None, ge=1, le=10**6, description="Push: the most steps of one execution.")
+    max_points: int | None = Field(None, ge=1, le=10**5, description="Push: the largest program, in points.")
+    max_genome_size: int | None = Field(None, ge=1, le=10**4, description="Push: the most genes.")
+    max_initial_genome_size: int | None = Field(None, ge=1, description="Push: the most genes of a random genome.")
+    genome: Literal["plush", "plushy"] = Field("plush", description="Push: close counts, or `close` genes.")
+    instruction_set: Literal["current", "march2016"] = Field("current", description="Push: which Clojush to follow.")
+    stacks: tuple[str, ...] | None = Field(None, description="Push: the types whose instructions are used.")
+    gene_weights: dict[str, NonNegativeFloat] = Field({}, description="Push: weights of instructions and constants.")
+    printed: tuple[NonNegativeInt, ...] | None = Field(None, description="Push: the outputs to read from printed text.")
+    variation: Broods | None = Field(None, description="Push: the pipelines that make children, with their weights.")
+    simplifier: Literal["program", "genome"] = Field("program", description="Push: what simplification edits.")
+
+    @property
+    def seconds(self) -> float:
+        if self.time_limit is None:
+            return float("inf") if self.generations or self.executions else DEFAULT_SECONDS
+        return self.time_limit
+
+
+def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Later layers override earlier ones, and all override the preset. A value of `None` is not given."""
+    given = {name: value for layer in layers for name, value in layer.items() if value is not None}
+    _refuse_unknown(given, Settings.model_fields, "setting")
+    preset = str(given.get("preset", "default"))
+    if preset not in PRESETS:
+        raise unknown_name("preset", preset, PRESETS)
+    try:
+        return Settings.model_validate({**PRESETS[preset], **given})
+    except ValidationError as error:
+        raise InputError(f"setting {explain(error)}") from None
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the settings in {path}: {error}") from None
+
+
+def parse_assignment(text: str) -> dict[str, Any]:
+    """`KEY=VALUE`, where the value is TOML or a bare word."""
+    name, equals, value = map(str.strip, text.partition("="))
+    if not equals:
+        raise InputError(f"{text!r} is not of the form KEY=VALUE")
+    try:
+        return {name.replace("-", "_"): tomllib.loads(f"value = {value}")["value"]}
+    except tomllib.TOMLDecodeError:
+        return {name.replace("-", "_"): value}
+
+
+def _refuse_unknown(given: Mapping[str, Any], known: Collection[str], what: str) -> None:
+    for name in given:
+        if name not in known:
+            raise unknown_name(what, str(name), known)

@@ -1,0 +1,180 @@
+"""From examples to a checked function: search, simplify, export, and run the export on every example."""
+
+import contextlib
+import math
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evosynth.api.engine import Engine, engine_named
+from evosynth.api.program import Program, Score
+from evosynth.api.settings import Settings
+from evosynth.core.keys import Key
+from evosynth.core.population import Genomes
+from evosynth.core.workers import StoppedError, Workers, available_cores
+from evosynth.export.names import check_function_name
+from evosynth.problem.examples import Examples
+from evosynth.problem.hints import Hints
+from evosynth.search.attempts import Budget, Progress, search
+from evosynth.search.judge import Judge
+from evosynth.search.loop import Plan, evolve
+
+_SIMPLIFYING_SHARE, _SIMPLIFYING_SECONDS = 0.05, 0.5
+"""The search leaves the lesser of these for making a partial result readable."""
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """How a running search stands."""
+
+    seconds: float
+    generations: int
+    executions: int
+    passed: int
+    total: int
+    simplifying: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    program: Program
+    train: Score
+    settings: Settings
+    """With the seed that was used."""
+    seconds: float
+    generations: int
+    executions: int
+    interrupted: bool
+
+    @property
+    def solved(self) -> bool:
+        """Whether the exported source passed every example."""
+        return not self.train.failures
+
+    @property
+    def source(self) -> str:
+        return self.program.source
+
+    @property
+    def seed(self) -> int:
+        assert self.settings.seed is not None
+        return self.settings.seed
+
+
+def solve(
+    examples: Examples,
+    settings: Settings,
+    name: str = "solution",
+    hints: Hints | None = None,
+    watch: Callable[[Status], object] | None = None,
+) -> Result:
+    """Ctrl-C ends the search, and the result is then the best so far, marked `interrupted`."""
+    check_function_name(name)
+    if settings.seed is None:
+        settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
+    run = _Run(examples, settings, name, engine_named(settings.engine)(examples, settings, hints), watch)
+    while True:
+        found = run.search()
+        seconds, (program, score) = run.seconds, run.checked(found)
+        if score.failures and run.progress.champion.solved:
+            # The export can differ from the machine in the last bit of a sum, which a later step may magnify.
+            program, score = run.checked(run.progress.champion.genome)
+            if score.failures and run.reject(len(score.failures)):
+                continue
+        if score.failures:
+            program = replace(program, caveat=f"it fails {len(score.failures)} of {score.total} examples.")
+        progress = run.progress
+        return Result(program, score, settings, seconds, progress.generations, progress.executions, run.interrupted)
+
+
+class _Run:
+    def __init__(
+        self,
+        examples: Examples,
+        settings: Settings,
+        name: str,
+        engine: Engine,
+        watch: Callable[[Status], object] | None,
+    ) -> None:
+        self._examples, self._settings, self._name, self._engine, self._watch = examples, settings, name, engine, watch
+        self._key = Key.from_seed(settings.seed or 0)
+        self._threads = settings.threads or available_cores()
+        self._plan = Plan(settings.population, settings.cases, settings.selection, engine.variation, engine.tolerance)
+        self.interrupted = False
+        self.progress = self._warm_up()
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def _warm_up(self) -> Progress:
+        """Compile or load every kernel before the clock starts. That also gives a first program, however poor."""
+        machine, key = self._engine.machine, self._key.child("warm-up")
+        generation = next(evolve(machine, replace(self._plan, population=2), key, Workers()))
+        self._plan.selection(generation, 1, key, Workers())
+        for _, vary in self._plan.variation:
+            vary(generation.genomes, np.zeros((1, vary.parents), np.int64), generation.genomes.blank(1), key, Workers())
+        list(self._engine.simplify(Judge(machine, Workers()), generation.champion.genome, key, brief=True))
+        return Progress(generation.champion)
+
+    def search(self) -> Genomes:
+        """The best genome, simplified as far as time allows."""
+        settings = self._settings
+        reserve = min(_SIMPLIFYING_SHARE * settings.seconds, _SIMPLIFYING_SECONDS) * settings.simplify
+        deadline = self._started + settings.seconds - reserve
+        budget = Budget(deadline, settings.generations or math.inf, settings.executions or math.inf)
+        steps = search(
+            self._engine.machine, self._plan, settings.restarts, budget, self.progress, self._key, self._threads
+        )
+        with self._interruptible(), contextlib.closing(steps):
+            for self.progress in steps:
+                self._report(simplifying=False)
+        genome = self.progress.champion.genome
+        if settings.simplify:
+            left = _SIMPLIFYING_SECONDS / 2 if self.interrupted else settings.seconds - self.seconds
+            with self._interruptible(), _stopped_after(left) as stop:
+                self._report(simplifying=True)
+                judge = Judge(self._engine.machine, Workers(1, stop), self._engine.tolerance)
+                for smaller in self._engine.simplify(judge, genome, self._key.child("simplify"), brief=False):
+                    genome = smaller
+        return genome
+
+    def checked(self, genome: Genomes) -> tuple[Program, Score]:
+        program = Program(self._settings.engine, self._examples.signature, self._engine.code(genome), self._name)
+        return program, program.check(self._examples, self._settings.tolerance)
+
+    def reject(self, failures: int) -> bool:
+        """Take the champion's title away, and say whether another attempt may follow."""
+        champion = replace(self.progress.champion, failures=failures)
+        self.progress = replace(self.progress, champion=champion, attempt=self.progress.attempt + 1)
+        return self._settings.restarts is not None and not self.interrupted
+
+    def _report(self, simplifying: bool) -> None:
+        if self._watch:
+            progress, total = self.progress, len(self._examples)
+            passed = total - progress.champion.failures
+            self._watch(Status(self.seconds, progress.generations, progress.executions, passed, total, simplifying))
+
+    @contextlib.contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+
+@contextlib.contextmanager
+def _stopped_after(seconds: float) -> Iterator[threading.Event]:
+    stop = threading.Event()
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), stop.set)
+    timer.start()
+    try:
+        with contextlib.suppress(StoppedError):
+            yield stop
+    finally:
+        timer.cancel()

@@ -1,0 +1,55 @@
+"""`evosynth run` and `evosynth export`: what can be done with a saved program."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from evosynth.cli import options
+
+_ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.json", help="Written by `solve --run-dir`.")]
+_FAULTS_SHOWN = 10
+
+
+def run(
+    program_file: _ProgramFile,
+    file: Annotated[Path, Argument(help="A table with the program's input columns; - for standard input.")],
+    dialect: options.Dialect = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON Lines instead of CSV.")] = False,
+) -> None:
+    """Apply a saved program to a file of inputs, and print the inputs with their outputs.
+
+    Where the function raises, the outputs are left empty and the exit status is 1.
+    """
+    from evosynth.api.program import load_program
+    from evosynth.problem.readers import read_inputs
+    from evosynth.problem.writers import format_rows
+
+    program = load_program(program_file)
+    signature, function = program.signature, program.function
+    rows, faults = [], []
+    for number, inputs in enumerate(read_inputs(file, signature, dialect), 1):
+        try:
+            given = function(*inputs)
+            rows.append((*inputs, *given) if len(signature.outputs) > 1 else (*inputs, given))
+        except (ArithmeticError, LookupError, ValueError) as error:
+            rows.append((*inputs, *[None] * len(signature.outputs)))
+            faults.append(f"input {number}: {type(error).__name__}: {error}")
+    names = [column.name for column in (*signature.inputs, *signature.outputs)]
+    sys.stdout.write(format_rows(names, rows, "jsonl" if as_json else "csv"))
+    if program.caveat:
+        print(f"This program is partial: {program.caveat}", file=sys.stderr)
+    if faults:
+        print(f"The function raised on {len(faults):,} inputs:", *faults[:_FAULTS_SHOWN], sep="\n  ", file=sys.stderr)
+        raise Exit(1)
+
+
+def export(
+    program_file: _ProgramFile,
+    to: Annotated[Literal["python", "c", "asm", "push"], Option(help="The language.")] = "python",
+) -> None:
+    """Print a saved program as source code."""
+    from evosynth.api.program import load_program
+
+    print(load_program(program_file).export(to).rstrip("\n"))

@@ -1,0 +1,129 @@
+"""`evosynth solve`."""
+
+import contextlib
+import json
+import reprlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from evosynth.cli import options
+from evosynth.cli.progress import plain_lines, shown_progress
+from evosynth.core.errors import InputError
+from evosynth.core.files import write_atomically
+
+if TYPE_CHECKING:
+    from evosynth.api.program import Score
+    from evosynth.api.solve import Result, Status
+
+_FAILURES_SHOWN = 10
+_PROGRAM, _SETTINGS, _LOG = "program.json", "settings.json", "log.txt"
+
+
+def solve(
+    file: Annotated[Path, Argument(help="Examples: CSV, TSV, JSON, JSON Lines or xlsx; - for standard input.")],
+    output: Annotated[list[str] | None, Option(metavar="COLUMN", help="An output column; repeat for more.")] = None,
+    out: Annotated[Path | None, Option("-o", metavar="solution.py", help="Also write the source here.")] = None,
+    name: Annotated[str, Option(help="The function's name.")] = "solution",
+    test: Annotated[Path | None, Option(metavar="FILE", help="Unseen examples to check the result on.")] = None,
+    run_dir: Annotated[Path | None, Option(metavar="DIR", help="Keep the settings, log and program.json here.")] = None,
+    types: Annotated[
+        list[str] | None, Option("--type", metavar="COLUMN=TYPE", help="Override an inferred type.")
+    ] = None,
+    dialect: options.Dialect = None,
+    time_limit: options.TimeLimit = None,
+    generations: options.Generations = None,
+    executions: options.Executions = None,
+    seed: options.Seed = None,
+    threads: options.Threads = None,
+    engine: options.Engine = None,
+    preset: options.Preset = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    as_json: options.Json = False,
+) -> None:
+    """Evolve a Python function from a file of examples, and print it.
+
+    Exit status: 0 solved, 1 not solved, 2 bad input, 130 interrupted.
+    """
+    from evosynth.problem.readers import read_examples, read_test_examples
+
+    examples = read_examples(file, output or (), dict(map(_column_type, types or ())), dialect)
+    unseen = read_test_examples(test, examples.signature, dialect) if test else None
+    budgets = {"time_limit": time_limit, "generations": generations, "executions": executions}
+    settings = options.search_settings(
+        config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset
+    )
+    if run_dir:
+        run_dir.mkdir(parents=True, exist_ok=True)
+    for path in [*([out] if out else []), *(run_dir / kept for kept in (_PROGRAM, _SETTINGS, _LOG) if run_dir)]:
+        options.check_writable(path, (file, test, config))
+
+    from evosynth.api import solve as api
+
+    with contextlib.ExitStack() as stack:
+        logs = [stack.enter_context((run_dir / _LOG).open("a", encoding="utf-8"))] if run_dir else []
+
+        def say(line: str) -> None:
+            for stream in (sys.stderr, *logs):
+                print(line, file=stream, flush=True)
+
+        say(f"{len(examples):,} examples of {examples.signature}")
+        with shown_progress() as show:
+            watchers = [show, *map(plain_lines, logs)]
+
+            def watch(status: "Status") -> None:
+                for watcher in watchers:
+                    watcher(status)
+
+            result = api.solve(examples, settings, name, watch=watch)
+        tested = result.program.check(unseen, settings.tolerance) if unseen else None
+        for line in _verdict(result, tested):
+            say(line)
+    print(json.dumps(_summary(result, tested)) if as_json else result.source.rstrip("\n"), flush=True)
+    if out:
+        write_atomically(out, result.source)
+    if run_dir:
+        result.program.save(run_dir / _PROGRAM)
+        write_atomically(
+            run_dir / _SETTINGS, json.dumps({"format": 1, "settings": result.settings.model_dump()}, indent=1)
+        )
+    raise Exit(130 if result.interrupted else 0 if result.solved else 1)
+
+
+def _column_type(text: str) -> tuple[str, str]:
+    column, equals, kind = text.rpartition("=")
+    if not equals:
+        raise InputError(f"--type {text!r} is not of the form COLUMN=TYPE")
+    return column, kind
+
+
+def _verdict(result: "Result", tested: "Score | None") -> Iterator[str]:
+    ending = "Interrupted" if result.interrupted else "Solved" if result.solved else "Not solved"
+    effort = f"{result.seconds:.1f} s ({result.generations:,} generations, seed {result.seed})"
+    yield f"{ending} after {effort}: the function passes {result.train.passed:,} of {result.train.total:,} examples."
+    yield from _failures(result.train)
+    if tested:
+        yield f"It passes {tested.passed:,} of {tested.total:,} test examples."
+        yield from _failures(tested)
+
+
+def _failures(score: "Score") -> Iterator[str]:
+    brief = reprlib.Repr()
+    brief.maxstring, brief.maxlist = 60, 12
+    for failure in score.failures[:_FAILURES_SHOWN]:
+        inputs = ", ".join(map(brief.repr, failure.inputs))
+        yield f"  {failure.place}: for {inputs} it {failure.outcome[:100]}; expected {brief.repr(failure.expected)}"
+    if len(score.failures) > _FAILURES_SHOWN:
+        yield f"  and {len(score.failures) - _FAILURES_SHOWN:,} more"
+
+
+def _summary(result: "Result", tested: "Score | None") -> dict[str, Any]:
+    summary = {
+        key: getattr(result, key) for key in ("solved", "source", "seed", "seconds", "generations", "executions")
+    }
+    scores = {"train": result.train, "test": tested}
+    return summary | {key: {"passed": score.passed, "total": score.total} for key, score in scores.items() if score}

@@ -1,0 +1,184 @@
+"""The structured form that programs are exported from: typed expressions of operations, and five statements."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from evosynth.core.types import Type, Value
+from evosynth.primitives.catalogue import OPERATIONS
+from evosynth.primitives.operation import Operation
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """Told apart by its number. Writers choose the name, except for a parameter."""
+
+    number: int
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    value: Value
+    """A list is held as a tuple."""
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Apply:
+    operation: Operation
+    item: Type
+    arguments: tuple["Expression", ...]
+
+    @property
+    def type(self) -> Type:
+        return self.operation.result_type(self.item)
+
+
+@dataclass(frozen=True, slots=True)
+class Comprehension:
+    """The `element` for the items of all sources side by side, where the `condition` holds."""
+
+    element: "Expression"
+    variables: tuple[Variable, ...]
+    sources: tuple["Expression", ...]
+    condition: "Expression | None" = None
+
+    @property
+    def type(self) -> Type:
+        assert self.element.type.sequence is not None
+        return self.element.type.sequence
+
+
+Expression: TypeAlias = Variable | Literal | Apply | Comprehension
+
+
+@dataclass(frozen=True, slots=True)
+class Assign:
+    target: Variable
+    value: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class If:
+    value: Expression
+    body: "Block"
+    otherwise: "Block" = ()
+
+
+@dataclass(frozen=True, slots=True)
+class While:
+    value: Expression
+    body: "Block"
+
+
+@dataclass(frozen=True, slots=True)
+class For:
+    target: Variable
+    value: Expression
+    body: "Block"
+
+
+@dataclass(frozen=True, slots=True)
+class Return:
+    """The last statement of a function, and only that."""
+
+    values: tuple[Expression, ...]
+
+
+Statement: TypeAlias = Assign | If | While | For | Return
+Block: TypeAlias = tuple[Statement, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    parameters: Mapping[Variable, str]
+    body: Block
+    """Every other variable is assigned before it is read."""
+
+
+def apply(name: str, *arguments: Expression, item: Type = Type.INT) -> Apply:
+    return Apply(OPERATIONS[name], item, arguments)
+
+
+def literal(value: Value, kind: Type) -> Literal:
+    return Literal(tuple(value) if isinstance(value, list) else value, kind)
+
+
+def is_call(expression: Expression | None, *names: str) -> bool:
+    return isinstance(expression, Apply) and expression.operation.name in names
+
+
+def children(expression: Expression) -> tuple[Expression, ...]:
+    match expression:
+        case Apply():
+            return expression.arguments
+        case Comprehension():
+            return (*expression.sources, expression.element, *([expression.condition] if expression.condition else []))
+    return ()
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    for child in children(expression):
+        yield from walk(child)
+
+
+def rewrite(expression: Expression, rule: Callable[[Expression], Expression]) -> Expression:
+    """Apply a rule to every node, from the leaves up."""
+    match expression:
+        case Apply(operation, item, arguments):
+            expression = Apply(operation, item, tuple(rewrite(argument, rule) for argument in arguments))
+        case Comprehension(element, variables, sources, condition):
+            sources = tuple(rewrite(source, rule) for source in sources)
+            expression = Comprehension(
+                rewrite(element, rule), variables, sources, condition and rewrite(condition, rule)
+            )
+    return rule(expression)
+
+
+def substitute(expression: Expression, values: Mapping[Variable, Expression]) -> Expression:
+    return rewrite(expression, lambda node: values.get(node, node) if isinstance(node, Variable) else node)
+
+
+def heads(statement: Statement) -> tuple[Expression, ...]:
+    """The expressions of a statement itself, apart from its blocks."""
+    return statement.values if isinstance(statement, Return) else (statement.value,)
+
+
+def blocks(statement: Statement) -> tuple[Block, ...]:
+    if isinstance(statement, If):
+        return statement.body, statement.otherwise
+    return (statement.body,) if isinstance(statement, While | For) else ()
+
+
+def statements(block: Block) -> Iterator[Statement]:
+    for statement in block:
+        yield statement
+        for inner in blocks(statement):
+            yield from statements(inner)
+
+
+def reads(block: Block) -> list[Variable]:
+    expressions = (head for statement in statements(block) for head in heads(statement))
+    return [node for expression in expressions for node in walk(expression) if isinstance(node, Variable)]
+
+
+def writes(block: Block) -> list[Variable]:
+    return [statement.target for statement in statements(block) if isinstance(statement, Assign | For)]
+
+
+def with_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statement:
+    if isinstance(statement, If):
+        return If(statement.value, change(statement.body), change(statement.otherwise))
+    return replace(statement, body=change(statement.body)) if isinstance(statement, While | For) else statement
+
+
+def with_heads(statement: Statement, change: Callable[[Expression], Expression]) -> Statement:
+    if isinstance(statement, Return):
+        return Return(tuple(map(change, statement.values)))
+    return replace(statement, value=change(statement.value))
+
+
+def map_expressions(block: Block, change: Callable[[Expression], Expression]) -> Block:
+    return tuple(with_blocks(with_heads(s, change), lambda inner: map_expressions(inner, change)) for s in block)

@@ -1,0 +1,201 @@
+"""Expressions as Python syntax trees. Values enter only as constants, so no text of a user's can become code."""
+
+import ast
+import math
+
+from evosynth.core.types import Type, Value
+from evosynth.export import ir
+from evosynth.export.effects import may_raise
+
+_TAKES_ITERABLE = {
+    *("total", "count_true", "any_true", "all_true", "lowest", "highest", "shortest", "longest", "product"),
+    *("float_product", "ascending", "descending", "by_length", "distinct", "without_repeats", "join"),
+    *("running_total", "running_lowest", "running_highest"),
+}
+"""Operations whose spelling passes once over its first argument, which then need not be a list."""
+_STOPS_EARLY = ("any_true", "all_true")
+_MIXES_NUMBERS = ("float_add", "float_subtract", "float_multiply", "float_divide", "float_less", "float_at_most")
+_TAKES_INTEGER = ("square_root", "exponential", "sine", "cosine", "real_power", "fixed_text", "float_text")
+_MIRRORED: dict[type, type[ast.cmpop]] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE}
+_NEGATED: dict[type, type[ast.cmpop]] = {ast.In: ast.NotIn, ast.Eq: ast.NotEq}
+
+
+class Placeholder(ast.Name):
+    """A variable that is named once the whole function is known."""
+
+    variable: ir.Variable
+
+
+def name_of(variable: ir.Variable) -> Placeholder:
+    node = Placeholder("_", ast.Load())
+    node.variable = variable
+    return node
+
+
+def expression(node: ir.Expression) -> ast.expr:
+    match node:
+        case ir.Variable():
+            return name_of(node)
+        case ir.Literal(value):
+            return _constant(value)
+        case ir.Comprehension():
+            if node.type is Type.STR:
+                return _spelled("''.join(characters)", characters=iterable(node))
+            return ast.ListComp(expression(node.element), [_clause(node)])
+    return _call(node)
+
+
+def condition(node: ir.Expression) -> ast.expr:
+    """An expression of which only the truth matters."""
+    if isinstance(node, ir.Apply) and ir.is_call(node, "has_items"):
+        return expression(node.arguments[0])
+    if isinstance(node, ir.Apply) and ir.is_call(node, "both", "either"):
+        return _flattened(
+            _spelled(node.operation.python, a=condition(node.arguments[0]), b=condition(node.arguments[1]))
+        )
+    return expression(node)
+
+
+def iterable(node: ir.Expression, whole: bool = True) -> ast.expr:
+    """An expression that is passed over once. Unless `whole`, the pass may end early."""
+    if isinstance(node, ir.Comprehension) and (whole or not may_raise(node)):
+        return ast.GeneratorExp(expression(node.element), [_clause(node)])
+    if isinstance(node, ir.Comprehension):
+        return ast.ListComp(expression(node.element), [_clause(node)])
+    written = expression(node)
+    if isinstance(node, ir.Apply) and isinstance(written, ast.Call) and (whole or not may_raise(node)):
+        wrapper = node.operation.spelling(node.item).partition("(")[0]
+        if wrapper in ("list", "''.join"):
+            return written.args[0]
+    return written
+
+
+def _clause(node: ir.Comprehension) -> ast.comprehension:
+    names: list[ast.expr] = [name_of(variable) for variable in node.variables]
+    sources = [iterable(source, whole=len(names) == 1) for source in node.sources]
+    sources = [ast.ListComp(s.elt, s.generators) if isinstance(s, ast.GeneratorExp) else s for s in sources]
+    if len(names) == 1:
+        target, source = names[0], sources[0]
+    else:
+        target, source = ast.Tuple(names, ast.Store()), ast.Call(ast.Name("zip"), sources, [])
+        for index in (0, 1) if len(names) == 2 else ():
+            if (
+                ir.is_call(node.sources[index], "positions")
+                and ir.children(node.sources[index])[0] == node.sources[1 - index]
+            ):
+                target = ast.Tuple([names[index], names[1 - index]], ast.Store())
+                source = _spelled("enumerate(xs)", xs=sources[1 - index])
+    return ast.comprehension(target, source, [condition(node.condition)] if node.condition else [], is_async=0)
+
+
+def _call(node: ir.Apply) -> ast.expr:
+    name, operands = node.operation.name, _without_conversions(node)
+    arguments = [expression(operand) for operand in operands[1:]]
+    if name in _TAKES_ITERABLE:
+        arguments.insert(0, iterable(operands[0], whole=name not in _STOPS_EARLY))
+    else:
+        arguments.insert(0, (condition if name in ("choose", "negation") else expression)(operands[0]))
+    names = (parameter.name for parameter in node.operation.parameters)
+    written = _spelled(node.operation.spelling(node.item), **dict(zip(names, arguments, strict=True)))
+    match written:
+        case ast.Compare(left, [sign], [right]) if type(sign) in _MIRRORED and isinstance(operands[0], ir.Literal):
+            return ast.Compare(right, [_MIRRORED[type(sign)]()], [left])
+        case ast.UnaryOp(ast.Not(), ast.Compare(left, [sign], right)) if type(sign) in _NEGATED:
+            return ast.Compare(left, [_NEGATED[type(sign)]()], right)
+        case ast.List(elements):  # `[*[a], b]` is `[a, b]`
+            spread = (
+                e.value.elts if isinstance(e, ast.Starred) and isinstance(e.value, ast.List) else [e] for e in elements
+            )
+            return ast.List([element for group in spread for element in group], ast.Load())
+    if (
+        name == "fixed_text"
+        and isinstance(places := operands[1], ir.Literal)
+        and places.value >= 0
+        and _fits_braces(arguments[0])
+    ):
+        return ast.JoinedStr([ast.FormattedValue(arguments[0], -1, ast.JoinedStr([ast.Constant(f".{places.value}f")]))])
+    if node.type is Type.STR and name in ("concatenate", "append", "prepend"):
+        return _as_template(written)
+    return _flattened(written)
+
+
+def _without_conversions(node: ir.Apply) -> list[ir.Expression]:
+    """Python converts an integer by itself where it meets a float."""
+    operands = list(node.arguments)
+    for index, operand in enumerate(operands):
+        if ir.is_call(operand, "to_float"):
+            is_mixed = ir.is_call(node, *_MIXES_NUMBERS) and operands[1 - index].type is Type.FLOAT
+            if is_mixed or ir.is_call(node, "float_divide", *_TAKES_INTEGER):
+                operands[index] = ir.children(operand)[0]
+    return operands
+
+
+def _flattened(node: ast.expr) -> ast.expr:
+    """Without the brackets of `(a and b) and c`."""
+    if not isinstance(node, ast.BoolOp):
+        return node
+    groups = (v.values if isinstance(v, ast.BoolOp) and type(v.op) is type(node.op) else [v] for v in node.values)
+    return ast.BoolOp(node.op, [value for group in groups for value in group])
+
+
+def _as_template(total: ast.expr) -> ast.expr:
+    """A sum of strings as an f-string, where that drops a call of `str` or joins three parts around a literal."""
+    terms = _terms(total)
+    parts: list[ast.expr] = []
+    for term in terms:
+        match term:
+            case ast.Constant() | ast.FormattedValue():
+                parts.append(term)
+            case ast.Call(ast.Name("str"), [value]) if _fits_braces(value):
+                parts.append(ast.FormattedValue(value, -1))
+            case _ if _fits_braces(term):
+                parts.append(ast.FormattedValue(term, -1))
+            case _:
+                return _summed(total)
+    converts = any(isinstance(t, ast.FormattedValue) or _is_str_call(t) for t in terms)
+    literals = [term.value for term in terms if isinstance(term, ast.Constant)]
+    is_plain = all(isinstance(text, str) and text.isprintable() and not set(text) & set("'\"\\") for text in literals)
+    return ast.JoinedStr(parts) if literals and is_plain and (converts or len(terms) > 2) else _summed(total)
+
+
+def _is_str_call(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "str"
+
+
+def _terms(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return _terms(node.left) + _terms(node.right)
+    return list(node.values) if isinstance(node, ast.JoinedStr) else [node]
+
+
+def _summed(node: ast.expr) -> ast.expr:
+    """`a + (b + c)` of strings as `a + b + c`."""
+    match node:
+        case ast.BinOp(left, ast.Add(), ast.BinOp(middle, ast.Add(), right)):
+            return ast.BinOp(_summed(ast.BinOp(left, ast.Add(), middle)), ast.Add(), right)
+    return node
+
+
+def _fits_braces(node: ast.expr) -> bool:
+    """Short, and free of the quotes that Python 3.11 cannot nest."""
+    inside = list(ast.walk(node))
+    awkward = ast.JoinedStr | ast.IfExp | ast.comprehension
+    return len(inside) < 25 and not any(
+        isinstance(part, awkward) or (isinstance(part, ast.Constant) and isinstance(part.value, str)) for part in inside
+    )
+
+
+def _constant(value: Value) -> ast.expr:
+    if isinstance(value, tuple):
+        return ast.List([_constant(element) for element in value], ast.Load())
+    if isinstance(value, int | float) and math.copysign(1, value) < 0:
+        return ast.UnaryOp(ast.USub(), _constant(-value))
+    return _spelled("math.pi") if value == math.pi else ast.Constant(value)
+
+
+def _spelled(spelling: str, /, **arguments: ast.expr) -> ast.expr:
+    class Filler(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return arguments.get(node.id, node)
+
+    return Filler().visit(ast.parse(spelling, mode="eval").body)

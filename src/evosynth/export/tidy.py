@@ -1,0 +1,156 @@
+"""From one statement for each instruction to code that a person would write, with the same values and faults."""
+
+from collections import Counter
+from dataclasses import replace
+
+from evosynth.core.types import Type
+from evosynth.export import ir
+from evosynth.export.effects import Use, may_inline, may_raise, uses
+from evosynth.export.folding import fold, negated
+from evosynth.export.webs import separate
+
+_MAX_NODES = 18
+"""An expression larger than this keeps a name."""
+
+
+def tidy(function: ir.Function) -> ir.Function:
+    previous = None
+    while function != previous:
+        previous = function
+        function = separate(replace(function, body=ir.map_expressions(function.body, fold)))
+        function = separate(replace(function, body=_Tidier(function).block(function.body)))
+    return function
+
+
+class _Tidier:
+    """One sweep of the rules over a function, with counts of each variable's reads and writes kept current."""
+
+    def __init__(self, function: ir.Function) -> None:
+        self._parameters = function.parameters
+        self._writes = Counter([*function.parameters, *ir.writes(function.body)])
+        self._reads = Counter(ir.reads(function.body))
+
+    def block(self, block: ir.Block) -> ir.Block:
+        index = 0
+        block = tuple(ir.with_blocks(statement, self.block) for statement in block)
+        while index < len(block):
+            rewritten = self._rewritten(block[index], block[index + 1 :])
+            if rewritten is None:
+                index += 1
+            else:
+                self._count(block[index:], -1)
+                self._count(rewritten, 1)
+                block = block[:index] + rewritten
+        return block
+
+    def _count(self, block: ir.Block, step: int) -> None:
+        for counts, variables in ((self._reads, ir.reads(block)), (self._writes, ir.writes(block))):
+            for variable in variables:
+                counts[variable] += step
+
+    def _rewritten(self, first: ir.Statement, rest: ir.Block) -> ir.Block | None:
+        """A plainer form of these statements, if a rule applies at the first."""
+        match first:
+            case ir.Assign(target, value) if target == value:
+                return rest
+            case ir.Assign():
+                return self._inlined(first, rest) or _merged_default(first, rest) or self._reused(first, rest)
+            case ir.If(condition, (), ()) if not may_raise(condition):
+                return rest
+            case ir.If(condition, (), otherwise) if otherwise:
+                return (ir.If(negated(condition), otherwise), *rest)
+            case ir.If(condition, (ir.If(second, body, ()),), ()):
+                return (ir.If(ir.apply("both", condition, second), body), *rest)
+            case ir.If(condition, (ir.Assign(target, chosen),), (ir.Assign(same, other),)) if target == same:
+                return (ir.Assign(target, ir.apply("choose", condition, chosen, other, item=target.type)), *rest)
+            case ir.For(item) if self._writes[item] == 1 and ir.reads(first.body).count(item) == self._reads[item]:
+                gathered = _gathered(first)
+                return (gathered, *rest) if gathered else None
+        return None
+
+    def _inlined(self, assignment: ir.Assign, rest: ir.Block) -> ir.Block | None:
+        variable, value = assignment.target, assignment.value
+        is_passed_on = any(variable in ir.heads(statement) for statement in ir.statements(rest))
+        if self._writes[variable] > 1 or (not is_passed_on and len(list(ir.walk(value))) > _MAX_NODES):
+            return None
+        readers = [index for index, statement in enumerate(rest) if variable in ir.reads((statement,))]
+        if not readers or ir.reads(rest).count(variable) != self._reads[variable]:
+            return None
+        last = rest[readers[-1]]
+        # A statement's own expression is evaluated before it writes, except for the test of a `while`.
+        is_head = not isinstance(last, ir.While) and not any(variable in ir.reads(inner) for inner in ir.blocks(last))
+        if set(ir.reads((assignment,))) & set(ir.writes(rest[: readers[-1] + (not is_head)])):
+            return None
+        if may_raise(value) and any(isinstance(passed, ir.While) for passed in ir.statements(rest[: readers[-1]])):
+            return None  # the loop might never end, and the fault never come
+        if not may_inline(value, _uses(rest, variable, Use.ALWAYS)):
+            return None
+        return ir.map_expressions(rest, lambda expression: ir.substitute(expression, {variable: value}))
+
+    def _reused(self, copy: ir.Assign, rest: ir.Block) -> ir.Block | None:
+        """Go on with a parameter itself, rather than with its only copy."""
+        source = copy.value
+        if not isinstance(source, ir.Variable) or source not in self._parameters or self._reads[source] > 1:
+            return None
+        if self._writes[source] > 1 or ir.reads(rest).count(copy.target) != self._reads[copy.target]:
+            return None
+        if not (rest and isinstance(rest[-1], ir.Return)):
+            return None
+        return _renamed(rest, copy.target, source)
+
+
+def _uses(block: ir.Block, variable: ir.Variable, context: Use) -> list[Use]:
+    found: list[Use] = []
+    for statement in block:
+        for head in ir.heads(statement):
+            found += uses(head, variable, Use.REPEATEDLY if isinstance(statement, ir.While) else context)
+        for inner in ir.blocks(statement):
+            found += _uses(
+                inner, variable, max(context, Use.SOMETIMES if isinstance(statement, ir.If) else Use.REPEATEDLY)
+            )
+    return found
+
+
+def _renamed(block: ir.Block, old: ir.Variable, new: ir.Variable) -> ir.Block:
+    def rename(statement: ir.Statement) -> ir.Statement:
+        if isinstance(statement, ir.Assign | ir.For) and statement.target == old:
+            statement = replace(statement, target=new)
+        statement = ir.with_heads(statement, lambda head: ir.substitute(head, {old: new}))
+        return ir.with_blocks(statement, lambda inner: _renamed(inner, old, new))
+
+    return tuple(map(rename, block))
+
+
+def _merged_default(default: ir.Assign, rest: ir.Block) -> ir.Block | None:
+    """After `x = a`, write `if c: x = b` as `x = b if c else x`, into which `a` can then be inlined."""
+    variable = default.target
+    for index, statement in enumerate(rest):
+        if variable in ir.writes((statement,)):
+            match statement:
+                case ir.If(condition, (ir.Assign(_, chosen),), ()):
+                    merged = ir.Assign(variable, ir.apply("choose", condition, chosen, variable, item=variable.type))
+                    return (default, *rest[:index], merged, *rest[index + 1 :])
+            return None
+    return None
+
+
+def _gathered(loop: ir.For) -> ir.Assign | None:
+    """A loop that only adds to a total or to the end of a sequence, as one assignment."""
+    body, condition = loop.body, None
+    if len(body) == 1 and isinstance(body[0], ir.If) and not body[0].otherwise:
+        body, condition = body[0].body, body[0].value
+    if len(body) != 1 or not isinstance(step := body[0], ir.Assign) or not isinstance(call := step.value, ir.Apply):
+        return None
+    total, name = step.target, call.operation.name
+    if len(call.arguments) != 2 or total not in call.arguments[: 2 if name == "add" else 1]:
+        return None
+    each = call.arguments[call.arguments[0] == total]
+    if total in ir.walk(each) or (condition and total in ir.walk(condition)):
+        return None
+    if name not in ("add", "append") and not (name == "concatenate" and total.type is Type.STR):
+        return None
+    parts = ir.Comprehension(each, (loop.target,), (loop.value,), condition)
+    if name == "add":
+        return ir.Assign(total, ir.apply("add", total, ir.apply("total", parts)))
+    added = parts if name == "append" else ir.apply("join", parts, ir.Literal("", Type.STR))
+    return ir.Assign(total, ir.apply("concatenate", total, added, item=call.item))

@@ -1,0 +1,141 @@
+"""Register programs as JSON. Operations go by name, so a file outlives changes to the instruction set."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evosynth.core.errors import InputError
+from evosynth.core.types import Signature, Type, is_value
+from evosynth.core.words import MAX_LENGTH
+from evosynth.primitives.catalogue import OPERATIONS
+from evosynth.register.flow import MAX_DEPTH
+from evosynth.register.layout import CAPACITY, REGISTERS
+from evosynth.register.program import Constant, Input, Instruction, Operand, Program, Register, flattened
+from evosynth.register.variants import OPCODES, VARIANTS, Form
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class _Constant(_Strict):
+    constant: Any
+
+
+class _Instruction(_Strict):
+    """Registers are named as in `ints_2`, and inputs as in `input_0`."""
+
+    operation: str
+    item: str = "int"
+    form: str = "plain"
+    lifted: list[int] = []
+    target: str | None = None
+    operands: list[str | _Constant]
+    body: list["_Instruction"] = []
+    otherwise: list["_Instruction"] = []
+
+
+class _Program(_Strict):
+    initial: dict[str, str | _Constant] = Field(max_length=REGISTERS)
+    instructions: list[_Instruction]
+    results: list[str]
+    decimals: list[Annotated[int, Field(ge=0, le=15)] | None]
+
+
+_REGISTERS = {f"{kind.name.lower()}_{number}": Register(kind, number) for kind in Type for number in range(REGISTERS)}
+_NAMES = {register: name for name, register in _REGISTERS.items()}
+
+
+def to_json(program: Program) -> dict[str, Any]:
+    return _Program(
+        initial={_NAMES[register]: _saved_operand(source) for register, source in program.initial.items()},
+        instructions=list(map(_saved, program.instructions)),
+        results=[_NAMES[register] for register in program.results],
+        decimals=[program.decimals.get(position) for position in range(len(program.results))],
+    ).model_dump(exclude_defaults=True)
+
+
+def _saved(instruction: Instruction) -> _Instruction:
+    variant = instruction.variant
+    return _Instruction(
+        operation=variant.operation.name,
+        item=variant.item.name.lower(),
+        form=variant.form.name.lower(),
+        lifted=list(variant.lifted),
+        target=instruction.target and _NAMES[instruction.target],
+        operands=list(map(_saved_operand, instruction.operands)),
+        body=list(map(_saved, instruction.body)),
+        otherwise=list(map(_saved, instruction.otherwise)),
+    )
+
+
+def _saved_operand(operand: Operand) -> str | _Constant:
+    if isinstance(operand, Constant):
+        return _Constant(constant=operand.value)
+    return f"input_{operand.position}" if isinstance(operand, Input) else _NAMES[operand]
+
+
+def from_json(content: Any, signature: Signature) -> Program:
+    """Raises `InputError` or pydantic's `ValidationError` unless the program is well typed and within the limits."""
+    saved = _Program.model_validate(content)
+    _expect(saved.initial.keys() <= _REGISTERS.keys(), "a register has a name that is not understood")
+    _expect(len(saved.results) == len(saved.decimals) == len(signature.outputs), "the outputs are miscounted")
+    loader = _Loader(signature, list(saved.initial))
+    initial = {_REGISTERS[name]: loader.given(source, _REGISTERS[name].type) for name, source in saved.initial.items()}
+    results = tuple(
+        loader.register(name, column.type) for name, column in zip(saved.results, signature.outputs, strict=True)
+    )
+    decimals = {position: places for position, places in enumerate(saved.decimals) if places is not None}
+    _expect(
+        all(results[position].type in (Type.FLOAT, Type.FLOATS) for position in decimals), "only floats are rounded"
+    )
+    instructions = loader.block(saved.instructions, 0)
+    _expect(len(list(flattened(instructions))) <= CAPACITY, "the program is too long")
+    return Program(signature, initial, results, decimals, instructions)
+
+
+class _Loader:
+    def __init__(self, signature: Signature, registers: Sequence[str]) -> None:
+        self._inputs = {(f"input_{index}", column.type): Input(index) for index, column in enumerate(signature.inputs)}
+        self._registers = registers
+
+    def block(self, block: Sequence[_Instruction], depth: int) -> tuple[Instruction, ...]:
+        _expect(depth <= MAX_DEPTH or not block, "blocks are nested too deeply")
+        return tuple(self._instruction(saved, depth) for saved in block)
+
+    def _instruction(self, saved: _Instruction, depth: int) -> Instruction:
+        item, form = Type.__members__.get(saved.item.upper()), Form.__members__.get(saved.form.upper())
+        key: Any = (OPERATIONS.get(saved.operation), item, form, tuple(saved.lifted))
+        _expect(key in OPCODES, f"there is no instruction {saved.operation!r} in this form")
+        variant = VARIANTS[OPCODES[key]]
+        well_formed = (
+            len(saved.operands) == len(variant.operands)
+            and (variant.form >= Form.IF or not saved.body)
+            and (variant.form is Form.IF or not saved.otherwise)
+        )
+        _expect(well_formed, f"the parts of a {saved.operation!r} instruction do not fit it")
+        operands = tuple(
+            self.register(given, kind) if isinstance(given, str) and given in _REGISTERS else self.given(given, kind)
+            for given, kind in zip(saved.operands, variant.operands, strict=True)
+        )
+        target = None if variant.target is None else self.register(saved.target or "", variant.target)
+        blocks = self.block(saved.body, depth + 1), self.block(saved.otherwise, depth + 1)
+        return Instruction(variant, target, operands, *blocks)
+
+    def register(self, name: str, kind: Type) -> Register:
+        _expect(name in self._registers and _REGISTERS[name].type is kind, f"{name!r} is not a register of {kind.hint}")
+        return _REGISTERS[name]
+
+    def given(self, saved: str | _Constant, kind: Type) -> Input | Constant:
+        if isinstance(saved, str):
+            _expect((saved, kind) in self._inputs, f"{saved!r} is not an input of {kind.hint}")
+            return self._inputs[saved, kind]
+        _expect(is_value(saved.constant, kind), f"a constant is not of {kind.hint}")
+        _expect(len(repr(saved.constant)) <= MAX_LENGTH, "a constant is too long")
+        return Constant(kind, saved.constant)
+
+
+def _expect(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise InputError(complaint)

@@ -1,0 +1,85 @@
+"""Random register programs and edge-heavy inputs for them."""
+
+import math
+import random
+
+import numpy as np
+
+from evosynth.core.keys import Key
+from evosynth.core.types import Column, Signature, Type
+from evosynth.core.workers import Workers
+from evosynth.problem.examples import Example, Examples
+from evosynth.problem.measures import default_measures
+from evosynth.register.constants import infer_constants
+from evosynth.register.language import Language, empty_program
+from evosynth.register.machine import RegisterMachine
+from evosynth.register.mutation import EXPLORING, Edit, Mutation
+from evosynth.search.variation import Crossover
+
+INTEGERS = [0, 1, -1, 2, 3, -2, 5, 7, 10, 63, 64, 97, -100, 2**31, 2**53 + 1, 3037000500, 2**63 - 1, -(2**63)]
+FLOATS = [0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -1.5, 2.675, 0.1, 1e-7, 1e15, 1e308, -1e308, 5e-324, 1234.565, math.pi]
+LETTERS = "aab AB-0172 ,.+_\t\n\0\x1c\xa0'\"\\{éßİıǆǅΣσςﬁŉ٣²中😀\u0301\u0345\u2028"
+WORDS = [
+    "",
+    " ",
+    "12",
+    "-7",
+    " +03 ",
+    "1_0",
+    "1.50",
+    ".5",
+    "1e3",
+    "٣4",
+    "inf",
+    "ΑΣ",
+    "aΣ.b",
+    "9" * 19,
+    "a a  b",
+    "it's",
+]
+VALUE_TYPES = [kind for kind in Type if kind is not Type.CHAR]
+
+
+def value(kind, chance):
+    if kind is Type.INT:
+        return chance.choice(INTEGERS) if chance.random() < 0.4 else chance.randint(-4, 9)
+    if kind is Type.FLOAT:
+        return chance.choice(FLOATS) if chance.random() < 0.5 else round(chance.uniform(-99, 99), chance.randrange(5))
+    if kind is Type.BOOL:
+        return chance.random() < 0.5
+    if kind is Type.CHAR:
+        return chance.choice(LETTERS)
+    if kind is Type.STR and chance.random() < 0.3:
+        return chance.choice(WORDS)
+    items = [value(kind.element, chance) for _ in range(chance.choice([0, 1, 1, 2, 3, 4, 6, 9, 40]))]
+    return "".join(items) if kind is Type.STR else items
+
+
+def examples_of(inputs, outputs, count, chance):
+    columns = (tuple(Column(f"v{index}", kind) for index, kind in enumerate(side)) for side in (inputs, outputs))
+    rows = [Example(*(tuple(value(kind, chance) for kind in side) for side in (inputs, outputs))) for _ in range(count)]
+    return Examples(Signature(*columns), rows)
+
+
+def machines(language, examples):
+    measures = default_measures(examples.signature)
+    return [RegisterMachine(language, examples, measures, backend) for backend in ("interpreter", "auto")]
+
+
+def random_population(seed, count, cases=8):
+    """Examples of a random signature, both machines for them, and programs that were grown, grafted and crossed."""
+    chance = random.Random(seed)
+    inputs, outputs = chance.choices(VALUE_TYPES, k=chance.randint(1, 5)), chance.choices(VALUE_TYPES, k=1 + seed % 2)
+    examples = examples_of(inputs, outputs, cases, chance)
+    language = Language(empty_program(examples.signature, {}), infer_constants(examples))
+    interpreter, native = machines(language, examples)
+    key = Key.from_seed(seed)
+    genomes = interpreter.create(count, key, Workers())
+    blocks = Mutation(language, EXPLORING | {Edit.LOOP: 25, Edit.BRANCH: 25, Edit.BLOCK: 15}, again=0.6)
+    varieties = [blocks, Mutation(language, again=0.7), Mutation(language, graft=True), Crossover()]
+    for step, vary in enumerate(chance.choices(varieties, k=chance.randrange(5))):
+        children = genomes.blank(count)
+        parents = np.random.default_rng([seed, step]).integers(count, size=(count, vary.parents))
+        vary(genomes, parents, children, key.child(step), Workers())
+        genomes = children
+    return examples, interpreter, native, genomes

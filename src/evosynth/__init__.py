@@ -6,13 +6,20 @@ from typing import TYPE_CHECKING, Any
 from evosynth.core.errors import InputError
 
 if TYPE_CHECKING:
+    from evosynth.api.generations import generations
     from evosynth.api.program import Program, load_program
     from evosynth.api.solve import Result
     from evosynth.api.synthesize import synthesize
 
-__all__ = ["InputError", "Program", "Result", "load_program", "synthesize"]
+__all__ = ["InputError", "Program", "Result", "generations", "load_program", "synthesize"]
 
-_HOMES = {"Program": "program", "load_program": "program", "Result": "solve", "synthesize": "synthesize"}
+_HOMES = {
+    "Program": "program",
+    "load_program": "program",
+    "Result": "solve",
+    "generations": "generations",
+    "synthesize": "synthesize",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -24,6 +25,7 @@ from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.problem.measures import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
 from evosynth.search.cases import SCHEDULES, Sampled, Schedule
+from evosynth.search.metrics import METRICS
 from evosynth.search.selection import SELECTIONS, Lexicase, Selection
 
 DEFAULT_SECONDS = 60.0
@@ -71,6 +73,11 @@ def _write_restarts(restarts: Restarts | None) -> Any:
     return dataclasses.asdict(restarts) if restarts else False
 
 
+def _known_metrics(names: tuple[str, ...]) -> tuple[str, ...]:
+    _refuse_unknown(dict.fromkeys(names), METRICS, "metric")
+    return names
+
+
 class Settings(BaseModel):
     """Make them with `resolve_settings`, which applies the preset."""
 
@@ -94,6 +101,9 @@ class Settings(BaseModel):
     )
     restarts: Annotated[Restarts | None, PlainValidator(_restarts), PlainSerializer(_write_restarts)] = Field(
         Restarts(), description="When to begin again from a random population."
+    )
+    metrics: Annotated[tuple[str, ...], AfterValidator(_known_metrics)] = Field(
+        tuple(METRICS), description="What is recorded of each generation, where a record is kept."
     )
     simplify: bool = Field(True, description="Whether the best program is made smaller afterwards.")
     tolerance: float = Field(RELATIVE_TOLERANCE, ge=0, lt=1, description="The relative error that a float may have.")

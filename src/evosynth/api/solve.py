@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evosynth.api.engine import Engine, engine_named
+from evosynth.api.plan import check_start, plan_for
 from evosynth.api.program import Program, Score
 from evosynth.api.settings import Settings
 from evosynth.core.keys import Key
@@ -19,9 +20,11 @@ from evosynth.core.workers import StoppedError, Workers, available_cores
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Hints
-from evosynth.search.attempts import Budget, Progress, search
+from evosynth.search.attempts import Audience, Budget, Progress, search
+from evosynth.search.generation import Generation
 from evosynth.search.judge import Judge
-from evosynth.search.loop import Plan, evolve
+from evosynth.search.loop import evolve
+from evosynth.search.metrics import METRICS
 
 _SIMPLIFYING_SHARE, _SIMPLIFYING_SECONDS = 0.05, 0.5
 """The search leaves the lesser of these for making a partial result readable."""
@@ -71,14 +74,24 @@ def solve(
     name: str = "solution",
     hints: Hints | None = None,
     watch: Callable[[Status], object] | None = None,
+    *,
+    record: Callable[[dict[str, float]], object] | None = None,
+    observe: Callable[[Generation], object] | None = None,
+    start: Genomes | None = None,
 ) -> Result:
-    """Ctrl-C ends the search, and the result is then the best so far, marked `interrupted`."""
+    """Ctrl-C ends the search, and the result is then the best so far, marked `interrupted`.
+
+    record: gets a row for each generation, in order: `generation`, `attempt`, `executions` so far, and the `metrics`.
+    observe: gets each whole generation, in order. It ends the search there by returning `True`.
+    start: the first population.
+    """
     check_function_name(name)
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
     run = _Run(examples, settings, name, engine_named(settings.engine)(examples, settings, hints), watch)
+    audience = Audience(record, {metric: METRICS[metric] for metric in settings.metrics}, observe)
     while True:
-        found = run.search()
+        found = run.search(audience, start)
         seconds, (program, score) = run.seconds, run.checked(found)
         if score.failures and run.progress.champion.solved:
             # The export can differ from the machine in the last bit of a sum, which a later step may magnify.
@@ -103,7 +116,7 @@ class _Run:
         self._examples, self._settings, self._name, self._engine, self._watch = examples, settings, name, engine, watch
         self._key = Key.from_seed(settings.seed or 0)
         self._threads = settings.threads or available_cores()
-        self._plan = Plan(settings.population, settings.cases, settings.selection, engine.variation, engine.tolerance)
+        self._plan = plan_for(settings, engine)
         self.interrupted = False
         self.progress = self._warm_up()
         self._started = time.monotonic()
@@ -122,15 +135,15 @@ class _Run:
         list(self._engine.simplify(Judge(machine, Workers()), generation.champion.genome, key, brief=True))
         return Progress(generation.champion)
 
-    def search(self) -> Genomes:
+    def search(self, audience: Audience, start: Genomes | None) -> Genomes:
         """The best genome, simplified as far as time allows."""
         settings = self._settings
         reserve = min(_SIMPLIFYING_SHARE * settings.seconds, _SIMPLIFYING_SECONDS) * settings.simplify
         deadline = self._started + settings.seconds - reserve
         budget = Budget(deadline, settings.generations or math.inf, settings.executions or math.inf)
-        steps = search(
-            self._engine.machine, self._plan, settings.restarts, budget, self.progress, self._key, self._threads
-        )
+        machine, restarts = self._engine.machine, settings.restarts
+        check_start(start, machine)
+        steps = search(machine, self._plan, restarts, budget, self.progress, self._key, self._threads, audience, start)
         with self._interruptible(), contextlib.closing(steps):
             for self.progress in steps:
                 self._report(simplifying=False)
@@ -152,7 +165,7 @@ class _Run:
         """Take the champion's title away, and say whether another attempt may follow."""
         champion = replace(self.progress.champion, failures=failures)
         self.progress = replace(self.progress, champion=champion, attempt=self.progress.attempt + 1)
-        return self._settings.restarts is not None and not self.interrupted
+        return self._settings.restarts is not None and not self.interrupted and not self.progress.called_off
 
     def _report(self, simplifying: bool) -> None:
         if self._watch:

@@ -32,8 +32,10 @@ def synthesize(
     Bad input raises `InputError`, a `ValueError`.
     """
     resolved = resolve_settings(settings)
-    if isinstance(examples, str | os.PathLike):
-        examples = read_examples(Path(examples), outputs)
-    elif not isinstance(examples, Examples):
-        examples = from_python(examples, arguments, outputs)
-    return solve(examples, resolved, name, watch=watch)
+    return solve(as_examples(examples, arguments, outputs), resolved, name, watch=watch)
+
+
+def as_examples(given: Any, arguments: Sequence[str] = (), outputs: Sequence[str] = ()) -> Examples:
+    if isinstance(given, str | os.PathLike):
+        return read_examples(Path(given), outputs)
+    return given if isinstance(given, Examples) else from_python(given, arguments, outputs)

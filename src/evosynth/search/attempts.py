@@ -11,20 +11,23 @@ import queue
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
+import numpy as np
 from annotated_types import Ge
 
 from evosynth.core.keys import Key
-from evosynth.core.population import Machine
+from evosynth.core.population import Genomes, Machine
 from evosynth.core.workers import StoppedError, Workers, thread_pool
-from evosynth.search.generation import Champion
+from evosynth.search.generation import Champion, Generation
 from evosynth.search.loop import Plan, evolve
+from evosynth.search.metrics import Metric, Row, measure
 
 _HEARTBEAT = 0.1
+_WAITING_GENERATIONS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,26 +59,53 @@ class Progress:
     attempt: int = 0
     generations: int = 0
     executions: int = 0
+    called_off: bool = False
+    """Whether an observer ended the search."""
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    """Who hears of each counted generation: in order, and on the caller's thread."""
+
+    record: Callable[[Row], object] | None = None
+    metrics: Mapping[str, Metric] = field(default_factory=dict)
+    observe: Callable[[Generation], object] | None = None
+    """It ends the search by returning `True`."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Report:
     champion: Champion
     executions: int
+    metrics: Row | None
+    generation: Generation | None
 
 
 def search(
-    machine: Machine, plan: Plan, restarts: Restarts | None, budget: Budget, start: Progress, key: Key, threads: int
+    machine: Machine,
+    plan: Plan,
+    restarts: Restarts | None,
+    budget: Budget,
+    start: Progress,
+    key: Key,
+    threads: int,
+    audience: Audience | None = None,
+    first: Genomes | None = None,
 ) -> Iterator[Progress]:
-    """The progress after each generation, and at least ten times a second. Close the iterator to stop early."""
-    lookahead = _Lookahead(machine, plan, restarts, budget, start, key, threads)
+    """The progress after each generation, and at least ten times a second. Close the iterator to stop early.
+
+    `first` is the first population of the first attempt.
+    """
+    audience = audience or Audience()
+    lookahead = _Lookahead(machine, plan, restarts, budget, start, key, threads, audience, first)
     progress = start
     try:
         while _may_go_on(progress, budget):
             if time.monotonic() >= budget.deadline:
                 lookahead.close()
-                for report in lookahead.leftovers():
-                    progress = _advanced(progress, report)
+                for attempt, report in lookahead.leftovers():
+                    if not progress.called_off:
+                        progress = _advanced(progress, report, attempt, audience)
                 yield progress
                 return
             try:
@@ -88,7 +118,10 @@ def search(
                 raise arrived
             if arrived is None:
                 lookahead.forget(progress.attempt)
-            progress = _advanced(progress, arrived) if arrived else replace(progress, attempt=progress.attempt + 1)
+                progress = replace(progress, attempt=progress.attempt + 1)
+            else:
+                progress = _advanced(progress, arrived, progress.attempt, audience)
+                lookahead.make_room()
             yield progress
     finally:
         lookahead.close()
@@ -96,12 +129,19 @@ def search(
 
 def _may_go_on(progress: Progress, budget: Budget) -> bool:
     within = progress.generations < budget.generations and progress.executions < budget.executions
-    return within and not (progress.generations and progress.champion.solved)
+    return within and not progress.called_off and not (progress.generations and progress.champion.solved)
 
 
-def _advanced(progress: Progress, report: _Report) -> Progress:
+def _advanced(progress: Progress, report: _Report, attempt: int, audience: Audience) -> Progress:
     champion = min(progress.champion, report.champion) if progress.generations else report.champion
-    return Progress(champion, progress.attempt, progress.generations + 1, progress.executions + report.executions)
+    executions = progress.executions + report.executions
+    if audience.record and report.metrics is not None:
+        counts = {"generation": progress.generations, "attempt": attempt, "executions": executions}
+        audience.record({**counts, **report.metrics})
+    answer = audience.observe(report.generation) if audience.observe and report.generation else None
+    return Progress(
+        champion, progress.attempt, progress.generations + 1, executions, answer is True or answer is np.True_
+    )
 
 
 class _Lookahead:
@@ -116,18 +156,23 @@ class _Lookahead:
         start: Progress,
         key: Key,
         threads: int,
+        audience: Audience,
+        first: Genomes | None,
     ) -> None:
         self._queues: dict[int, queue.SimpleQueue[_Report | Exception | None]] = defaultdict(queue.SimpleQueue)
         self._lock = threading.Lock()
         self._attempts = _attempts(restarts, start.attempt, budget.generations - start.generations)
         self._executions = budget.executions - start.executions
         self._last_needed = math.inf
-        self._workers = Workers(1 if restarts else threads)
-        self._evolve: Callable[[int], Iterator[_Report]] = lambda attempt: (
-            _Report(generation.champion, generation.executions)
-            for generation in evolve(machine, plan, key.child("attempt", attempt), self._workers)
+        self._audience = audience
+        # Whole generations are large, so an observer has one attempt at a time, and only a few wait for it.
+        self._room = threading.Semaphore(_WAITING_GENERATIONS) if audience.observe else None
+        lanes = threads if restarts and not audience.observe else 1
+        self._workers = Workers(threads // lanes)
+        self._evolve: Callable[[int], Iterator[Generation]] = lambda attempt: evolve(
+            machine, plan, key.child("attempt", attempt), self._workers, None if attempt else first
         )
-        self._jobs = [thread_pool(os.getpid()).submit(self._work) for _ in range(threads if restarts else 1)]
+        self._jobs = [thread_pool(os.getpid()).submit(self._work) for _ in range(lanes)]
 
     def reports(self, attempt: int) -> "queue.SimpleQueue[_Report | Exception | None]":
         with self._lock:
@@ -137,16 +182,21 @@ class _Lookahead:
         with self._lock:
             del self._queues[attempt]
 
+    def make_room(self) -> None:
+        if self._room:
+            self._room.release()
+
     def close(self) -> None:
         self._workers.stop.set()
+        self.make_room()
         wait(self._jobs)
 
-    def leftovers(self) -> Iterator[_Report]:
+    def leftovers(self) -> Iterator[tuple[int, _Report]]:
         """After closing, what was finished but not yet counted."""
-        for _, reports in sorted(self._queues.items()):
+        for attempt, reports in sorted(self._queues.items()):
             while not reports.empty():
                 if isinstance(report := reports.get(), _Report):
-                    yield report
+                    yield attempt, report
 
     def _work(self) -> None:
         while True:
@@ -165,7 +215,8 @@ class _Lookahead:
 
     def _run(self, attempt: int, length: float, reports: "queue.SimpleQueue[_Report | Exception | None]") -> None:
         executions = 0
-        for count, report in enumerate(self._evolve(attempt), 1):
+        for count, generation in enumerate(self._evolve(attempt), 1):
+            report = self._report(generation)
             reports.put(report)
             executions += report.executions
             if report.champion.solved or executions >= self._executions:
@@ -174,6 +225,14 @@ class _Lookahead:
             if count >= length or attempt >= self._last_needed:
                 break
         reports.put(None)
+
+    def _report(self, generation: Generation) -> _Report:
+        if self._room:
+            self._room.acquire()
+        if self._workers.stop.is_set():
+            raise StoppedError
+        metrics = measure(self._audience.metrics, generation) if self._audience.record else None
+        return _Report(generation.champion, generation.executions, metrics, generation if self._room else None)
 
 
 def _attempts(restarts: Restarts | None, first: int, generations: float) -> Iterator[tuple[float, float]]:

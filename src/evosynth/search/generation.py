@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from evosynth.core.population import Errors, Genomes, Indices
 
 
@@ -30,3 +32,5 @@ class Generation:
     """Programs times cases run for this generation, checks included."""
     champion: Champion
     """The best so far."""
+    parents: Indices = field(default_factory=lambda: np.empty((0, 0), np.int64))
+    """A row for each genome: its parents' places in the generation before, padded with -1. The first has no columns."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evosynth.core.keys import Key
-from evosynth.core.population import Genomes, Machine, Variation
+from evosynth.core.population import Genomes, Indices, Machine, Variation
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule
 from evosynth.search.generation import Generation
@@ -26,28 +26,34 @@ class Plan:
     """The largest error that still counts as a pass."""
 
 
-def evolve(machine: Machine, plan: Plan, key: Key, workers: Workers) -> Iterator[Generation]:
+def evolve(
+    machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None
+) -> Iterator[Generation]:
     judge = Judge(machine, workers, plan.tolerance)
     score = plan.cases.start(judge)
-    genomes = machine.create(plan.population, key.child("create"), workers)
+    genomes = machine.create(plan.population, key.child("create"), workers) if start is None else start
+    parents = np.empty((len(genomes), 0), np.int64)
     for number in itertools.count():
         before = judge.executions
         cases, errors = score(genomes, key.child("cases", number))
-        generation = Generation(number, genomes, cases, errors, judge.executions - before, judge.champion)
+        generation = Generation(number, genomes, cases, errors, judge.executions - before, judge.champion, parents)
         yield generation
-        genomes = breed(generation, plan, key.child("breed", number), workers)
+        genomes, parents = breed(generation, plan, key.child("breed", number), workers)
 
 
-def breed(generation: Generation, plan: Plan, key: Key, workers: Workers) -> Genomes:
+def breed(generation: Generation, plan: Plan, key: Key, workers: Workers) -> tuple[Genomes, Indices]:
+    """The children, and the parents of each."""
     weights = np.array([weight for weight, _ in plan.variation])
     counts = key.generator().multinomial(plan.population, weights / weights.sum()).tolist()
     broods = [(count, vary) for count, (_, vary) in zip(counts, plan.variation, strict=True) if count]
     needed = sum(count * vary.parents for count, vary in broods)
     parents = plan.selection(generation, needed, key.child("select"), workers)
     children = generation.genomes.blank(plan.population)
+    lineage = np.full((plan.population, max(vary.parents for _, vary in plan.variation)), -1)
     born = used = 0
     for count, vary in broods:
         couples = parents[used : used + count * vary.parents].reshape(count, vary.parents)
         vary(generation.genomes, couples, children[born : born + count], key.child("vary", born), workers)
+        lineage[born : born + count, : vary.parents] = couples
         born, used = born + count, used + couples.size
-    return children
+    return children, lineage

@@ -13,6 +13,8 @@ from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
+from evosynth.export.push_faithful import write_faithful
+from evosynth.export.python import lay_out
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Binding, Breeding, Hints, Source
 from evosynth.problem.measures import Distance, default_measures
@@ -59,7 +61,9 @@ class PushCode:
     def export(self, language: str, name: str) -> str:
         if language == "push":
             return f"{self.program}\n"
-        raise InputError(f"a Push program can be exported to push, not to {language}")
+        if language != "python":
+            raise InputError(f"a Push program can be exported to python or push, not to {language}")
+        return lay_out(write_faithful(self.program.tree, self.wiring, name))
 
     def halts(self, examples: Examples) -> Sequence[bool]:
         """The step limit ends every run."""

@@ -1,0 +1,1 @@
+"""Experiments: problems, treatments and seeds."""

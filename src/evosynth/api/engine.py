@@ -43,6 +43,12 @@ class Engine(Protocol):
 
     def code(self, genome: Genomes) -> Code: ...
 
+    def save_population(self, genomes: Genomes) -> Any:
+        """As JSON that names every part, so that a later release can read it."""
+
+    def load_population(self, content: Any) -> Genomes:
+        """Call it before the search. Raises `InputError` or pydantic's `ValidationError` unless all is valid."""
+
     @staticmethod
     def load(content: Any, signature: Signature) -> Code:
         """The inverse of `Code.to_json`. Raises `InputError` or pydantic's `ValidationError`."""

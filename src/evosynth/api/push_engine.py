@@ -23,6 +23,7 @@ from evosynth.push.gp.genes import spelt_out, to_genomes
 from evosynth.push.gp.guess import guess_hints
 from evosynth.push.gp.machine import PushMachine
 from evosynth.push.gp.pool import Pool
+from evosynth.push.gp.saving import population_from_json, population_to_json
 from evosynth.push.gp.variation import OPERATORS, Deletion
 from evosynth.push.memory import Limits
 from evosynth.push.program import Program, parse
@@ -101,6 +102,12 @@ class PushEngine:
 
     def code(self, genome: Genomes) -> PushCode:
         return PushCode(self._machine.programs(genome)[0], self._machine.scorer.task.wiring)
+
+    def save_population(self, genomes: Genomes) -> Any:
+        return population_to_json(genomes, self._machine.pool)
+
+    def load_population(self, content: Any) -> Genomes:
+        return population_from_json(content, self._machine.pool)
 
     @staticmethod
     def load(content: Any, signature: Signature) -> PushCode:

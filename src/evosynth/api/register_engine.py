@@ -20,6 +20,7 @@ from evosynth.register.constants import infer_constants, infer_decimals
 from evosynth.register.language import Language, empty_program
 from evosynth.register.machine import RegisterMachine, errors_of
 from evosynth.register.mutation import SHRINKING, Mutation
+from evosynth.register.populations import population_from_json, population_to_json
 from evosynth.register.program import Program
 from evosynth.search.judge import Judge
 from evosynth.search.simplify import Effort, simplify
@@ -76,6 +77,12 @@ class RegisterEngine:
             before, after = (errors_of(each, self._examples, self._measures) for each in (program, plain))
             program = plain if (after <= before).all() else program
         return RegisterCode(program)
+
+    def save_population(self, genomes: Genomes) -> Any:
+        return population_to_json(genomes, self._language)
+
+    def load_population(self, content: Any) -> Genomes:
+        return population_from_json(content, self._language)
 
     @staticmethod
     def load(content: Any, signature: Signature) -> RegisterCode:

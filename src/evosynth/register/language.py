@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from evosynth.core.errors import InputError
 from evosynth.core.types import Signature, Type
 from evosynth.core.words import Store
 from evosynth.primitives.operation import Role
+from evosynth.primitives.unicode import character_table
 from evosynth.register.layout import FIRST_INPUT, MAX_OPCODES, REGISTERS, SLOTS, ZERO, Fields
 from evosynth.register.program import Constant, Input, Instruction, Operand, Program, Register, flattened, footer
 from evosynth.register.variants import OPCODES, VARIANTS, Form, Variant
@@ -131,6 +133,18 @@ class Language:
         for group in range(CLASSES):
             opcodes = np.flatnonzero(classes == group)
             tables["opcode_draws"][group] = _draws(opcodes, weights[opcodes], OPCODE_DRAWS)
+
+    def admit(self, constant: Constant) -> None:
+        """Give a saved program's constant a slot. Mutation never draws it."""
+        if constant in self._slots:
+            return
+        slot, tables = max(self._operands) + 1, self.tables[0]
+        if slot >= SLOTS:
+            raise InputError("it has more constants than the register machine can hold")
+        self._operands[slot], self._slots[constant] = constant, slot
+        self.frame[[slot]] = self._store.encode([constant.value], constant.type)
+        tables["slot_type"][slot], tables["slot_cost"][slot] = constant.type, constant_cost(constant.value)
+        character_table(str(constant.value) if constant.type is not Type.STRS else "".join(constant.value))
 
     def words(self, instructions: Sequence[Instruction]) -> list[int]:
         words = []

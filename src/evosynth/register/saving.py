@@ -95,6 +95,16 @@ def from_json(content: Any, signature: Signature) -> Program:
     return Program(signature, initial, results, decimals, instructions)
 
 
+def instruction_to_json(instruction: Instruction) -> dict[str, Any]:
+    return _saved(instruction).model_dump(exclude_defaults=True)
+
+
+def instruction_from_json(content: Any, program: Program) -> Instruction:
+    """One that is well typed for the program's inputs and registers."""
+    loader = _Loader(program.signature, [_NAMES[register] for register in program.initial])
+    return loader.block([_Instruction.model_validate(content)], 0)[0]
+
+
 class _Loader:
     def __init__(self, signature: Signature, registers: Sequence[str]) -> None:
         self._inputs = {(f"input_{index}", column.type): Input(index) for index, column in enumerate(signature.inputs)}

@@ -100,6 +100,11 @@ class Pool:
         """Of a gene, in words."""
         return self.tables.genes.shape[1]
 
+    def widen(self, width: int) -> None:
+        """Make room for genes of this many words."""
+        genes = np.pad(self.tables.genes, ((0, 0), (0, max(0, width - self.width))))
+        self.tables = self.tables._replace(genes=genes)
+
     def create(self, count: int, key: Key, workers: Workers) -> Genomes:
         genomes = blank_genomes(count, self.max_size, self.width)
         workers.split(count, lambda *span: _create(self.tables, words_of(genomes), genomes.lengths, key.word, *span))

@@ -1,0 +1,79 @@
+"""Populations as JSON, gene for gene: instructions that have no effect are kept, since crossover can revive them."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from evosynth.core.errors import InputError
+from evosynth.core.population import Genomes
+from evosynth.register import saving
+from evosynth.register.language import Language
+from evosynth.register.layout import CAPACITY, Fields
+from evosynth.register.program import Constant
+from evosynth.register.variants import VARIANTS, Form
+
+_Reach = Annotated[int, Field(ge=0, le=CAPACITY)]
+
+
+class _Gene(BaseModel):
+    """`body` and `otherwise` count the following genes that a block governs."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    instruction: Any
+    body: _Reach = 0
+    otherwise: _Reach = 0
+
+
+class _Population(BaseModel):
+    """Each genome lists its genes by their places in `genes`. `registers` is the program with no instructions."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    registers: Any
+    genes: list[_Gene]
+    genomes: list[Annotated[list[Annotated[int, Field(ge=0)]], Field(max_length=CAPACITY)]] = Field(min_length=1)
+
+
+def population_to_json(genomes: Genomes, language: Language) -> dict[str, Any]:
+    numbers: dict[int, int] = {}
+    listed = [
+        [numbers.setdefault(word, len(numbers)) for word in row[:length]]
+        for row, length in zip(genomes.genes.tolist(), genomes.lengths.tolist(), strict=True)
+    ]
+    genes = [_saved(Fields.of(word), language) for word in numbers]
+    saved = _Population(registers=saving.to_json(language.model), genes=genes, genomes=listed)
+    return saved.model_dump(exclude_defaults=True)
+
+
+def _saved(fields: Fields, language: Language) -> _Gene:
+    form = VARIANTS[fields.opcode].form
+    (instruction,) = language.program([fields._replace(body=0, otherwise=0).word(form)]).instructions
+    reach = {"body": fields.body, "otherwise": fields.otherwise} if form >= Form.IF else {}
+    return _Gene(instruction=saving.instruction_to_json(instruction), **reach)
+
+
+def population_from_json(content: Any, language: Language) -> Genomes:
+    """Adds to the language any constant that it lacks, so call this before the language is first used."""
+    saved = _Population.model_validate(content)
+    theirs, ours = saving.from_json(saved.registers, language.signature), language.model
+    if theirs.results != ours.results or not theirs.initial.items() <= ours.initial.items():
+        raise InputError("its registers are not those that this search starts with")
+    if max(max(genome, default=-1) for genome in saved.genomes) >= len(saved.genes):
+        raise InputError("a genome names a gene that is not listed")
+    words = np.zeros(len(saved.genes), np.int64)
+    for index, gene in enumerate(saved.genes):
+        instruction = saving.instruction_from_json(gene.instruction, theirs)
+        form = instruction.variant.form
+        if instruction.body or instruction.otherwise or (form < Form.IF and (gene.body or gene.otherwise)):
+            raise InputError(f"the blocks of gene {index} do not fit it")
+        for operand in instruction.operands:
+            if isinstance(operand, Constant):
+                language.admit(operand)
+        (word,) = language.words([instruction])
+        words[index] = Fields.of(word)._replace(body=gene.body, otherwise=gene.otherwise).word(form)
+    genomes = Genomes(np.zeros((len(saved.genomes), CAPACITY), np.int64), np.zeros(len(saved.genomes), np.int64))
+    for index, genome in enumerate(saved.genomes):
+        genomes.lengths[index], genomes.genes[index, : len(genome)] = len(genome), words[genome]
+    return genomes

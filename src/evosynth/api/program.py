@@ -18,7 +18,7 @@ from evosynth.problem.examples import Examples
 from evosynth.problem.measures import RELATIVE_TOLERANCE, matches
 
 FORMAT = 1
-_Test = Callable[[Value, Value], bool]
+Accepts = Callable[[Value, Value], bool]
 _FAULTED = "raised an error or went past the limits on size and steps"
 _MAX_FILE_BYTES = 20 * 2**20
 
@@ -75,7 +75,7 @@ class Program:
     def export(self, language: str) -> str:
         return self.source if language == "python" else self.code.export(language, self.name)
 
-    def check(self, examples: Examples, tolerance: float = RELATIVE_TOLERANCE, accepts: _Test | None = None) -> Score:
+    def check(self, examples: Examples, tolerance: float = RELATIVE_TOLERANCE, accepts: Accepts | None = None) -> Score:
         """Run the exported source on every example. `accepts(result, expected)` replaces the tolerance."""
         accepts = accepts or functools.partial(matches, tolerance=tolerance)
         failures = []
@@ -86,7 +86,7 @@ class Program:
                 failures.append(Failure(examples.place(index), inputs, expected, outcome))
         return Score(len(examples), tuple(failures))
 
-    def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: _Test) -> str | None:
+    def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: Accepts) -> str | None:
         try:
             actual = self(*inputs)
         except (ArithmeticError, LookupError, ValueError) as error:

@@ -12,7 +12,7 @@ import numpy as np
 
 from evosynth.api.engine import Engine, engine_named
 from evosynth.api.plan import check_start, plan_for
-from evosynth.api.program import Program, Score
+from evosynth.api.program import Accepts, Program, Score
 from evosynth.api.settings import Settings
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes
@@ -78,12 +78,14 @@ def solve(
     record: Callable[[dict[str, float]], object] | None = None,
     observe: Callable[[Generation], object] | None = None,
     start: Genomes | None = None,
+    accepts: Accepts | None = None,
 ) -> Result:
     """Ctrl-C ends the search, and the result is then the best so far, marked `interrupted`.
 
     record: gets a row for each generation, in order: `generation`, `attempt`, `executions` so far, and the `metrics`.
     observe: gets each whole generation, in order. It ends the search there by returning `True`.
     start: the first population.
+    accepts: says whether a result is the expected one, where the hints have their own precision.
     """
     check_function_name(name)
     if settings.seed is None:
@@ -92,10 +94,10 @@ def solve(
     audience = Audience(record, {metric: METRICS[metric] for metric in settings.metrics}, observe)
     while True:
         found = run.search(audience, start)
-        seconds, (program, score) = run.seconds, run.checked(found)
+        seconds, (program, score) = run.seconds, run.checked(found, accepts)
         if score.failures and run.progress.champion.solved:
             # The export can differ from the machine in the last bit of a sum, which a later step may magnify.
-            program, score = run.checked(run.progress.champion.genome)
+            program, score = run.checked(run.progress.champion.genome, accepts)
             if score.failures and run.reject(len(score.failures)):
                 continue
         if score.failures:
@@ -157,9 +159,9 @@ class _Run:
                     genome = smaller
         return genome
 
-    def checked(self, genome: Genomes) -> tuple[Program, Score]:
+    def checked(self, genome: Genomes, accepts: Accepts | None) -> tuple[Program, Score]:
         program = Program(self._settings.engine, self._examples.signature, self._engine.code(genome), self._name)
-        return program, program.check(self._examples, self._settings.tolerance)
+        return program, program.check(self._examples, self._settings.tolerance, accepts)
 
     def reject(self, failures: int) -> bool:
         """Take the champion's title away, and say whether another attempt may follow."""

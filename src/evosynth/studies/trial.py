@@ -14,9 +14,12 @@ from evosynth.benchmarks import Problem, cases_of
 class Trial:
     problem: str
     result: Result
-    solved: bool
     generalised: bool
     """Whether it is solved, and its exported function is also right on every test case."""
+
+    @property
+    def solved(self) -> bool:
+        return self.result.solved
 
     def record(self) -> dict[str, Any]:
         """What `bench --json` prints."""
@@ -38,8 +41,8 @@ def run_trial(
     changes: dict[str, Any] = {"seed": seed}
     if hints and not (settings.time_limit or settings.generations or settings.executions):
         changes |= {"time_limit": settings.seconds, "generations": hints.generations}
-    result = solve(train, settings.model_copy(update=changes), hints=hints, watch=watch)
     # A search that has hints stops at the published precision, so that is what it is held to.
-    solved = not result.program.check(train, accepts=problem.accepts).failures if hints else result.solved
-    generalised = solved and not result.program.check(test, accepts=problem.accepts).failures
-    return Trial(problem.name, result, solved, generalised)
+    accepts = problem.accepts if hints else None
+    result = solve(train, settings.model_copy(update=changes), hints=hints, watch=watch, accepts=accepts)
+    generalised = result.solved and not result.program.check(test, accepts=problem.accepts).failures
+    return Trial(problem.name, result, generalised)

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from evosynth.register.constants import infer_constants
 from evosynth.register.language import Language, empty_program
 from evosynth.register.machine import RegisterMachine
 from evosynth.register.mutation import EXPLORING, Edit, Mutation
+from evosynth.register.native import why_unavailable
+from evosynth.register.program import Input, Instruction, Register
+from evosynth.register.variants import VARIANTS, Form, opcode_of
 from evosynth.search.variation import Crossover
 
 INTEGERS = [0, 1, -1, 2, 3, -2, 5, 7, 10, 63, 64, 97, -100, 2**31, 2**53 + 1, 3037000500, 2**63 - 1, -(2**63)]
@@ -63,7 +67,24 @@ def examples_of(inputs, outputs, count, chance):
 
 def machines(language, examples):
     measures = default_measures(examples.signature)
-    return [RegisterMachine(language, examples, measures, backend) for backend in ("interpreter", "auto")]
+    backends = ("interpreter", "auto" if why_unavailable() else "native")
+    return [RegisterMachine(language, examples, measures, backend) for backend in backends]
+
+
+def variant_programs(chance, case_count, variants=VARIANTS):
+    """For each variant, a program that shows what it does, with `case_count(variant)` examples."""
+    for variant in variants:
+        shown = variant.target.sequence if variant.form is Form.FOR else variant.target
+        examples = examples_of(variant.operands, [Type.INT if shown is None else shown], case_count(variant), chance)
+        empty = empty_program(examples.signature, {})
+        result, operands = empty.results[0], tuple(map(Input, range(len(variant.operands))))
+        target, body = result, ()
+        if variant.form is Form.FOR:
+            target = Register(variant.target, 1)
+            body = (Instruction(VARIANTS[opcode_of("append", variant.target)], result, (result, target)),)
+        elif variant.target is None:
+            target, body = None, (Instruction(VARIANTS[opcode_of("bit_invert")], result, (result,)),)
+        yield replace(empty, instructions=(Instruction(variant, target, operands, body),)), examples
 
 
 def random_population(seed, count, cases=8):

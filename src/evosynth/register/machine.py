@@ -27,7 +27,7 @@ from evosynth.register.interpreter import dispatch_table, interpret
 from evosynth.register.language import Language
 from evosynth.register.layout import BELOW_FRAME, CAPACITY, FIRST_INPUT, SLOTS, opcode, operand
 from evosynth.register.mutation import Mutation
-from evosynth.register.native import CODE_BYTES, MAX_PROGRAM_BYTES, PRELUDE_BYTES, emit, run, synchronise, write_prelude
+from evosynth.register.native import CODE_BYTES, MAX_PROGRAM_BYTES, PRELUDE_BYTES, emit, run, synchronise
 from evosynth.register.program import Program
 from evosynth.register.steps import LINKED, link
 from evosynth.register.templates import slot_table
@@ -54,7 +54,7 @@ class RegisterMachine:
         obstacle = native.why_unavailable()
         if backend == "native" and obstacle:
             raise InputError(f"backend 'native' cannot be used: {obstacle}")
-        self.native = backend != "interpreter" and not obstacle
+        self.native = backend == "native" or (backend == "auto" and native.TESTED and not obstacle)
         self.language = language
         self.case_count = len(examples)
         signature = examples.signature
@@ -194,17 +194,16 @@ def _score(
         if executable:
             # Writing near code that is running stalls the processor, so write a batch, and only then run it.
             offset, count = scratch["offset"], 0
-            if offset == 0:
-                write_prelude(slots, writable)
             if offset == 0 or offset + MAX_PROGRAM_BYTES > CODE_BYTES:
                 offset = PRELUDE_BYTES
+            first = offset
             while count < min(_BATCH, stop - start) and offset + MAX_PROGRAM_BYTES <= CODE_BYTES:
                 link(advance(data(genes), (start + count) * CAPACITY), lengths[start + count], language, linked)
                 entries[count] = executable + offset
                 offset = (emit(linked, slots, writable, offset) + 63) & -64
                 count += 1
             scratch["offset"] = offset
-            synchronise(executable, frame)
+            synchronise(executable, first, offset)
         else:
             link(advance(data(genes), start * CAPACITY), lengths[start], language, linked)
         for member in range(count):

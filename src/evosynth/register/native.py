@@ -3,7 +3,6 @@
 import functools
 import mmap
 import os
-import platform
 import sys
 from typing import Any
 
@@ -12,30 +11,43 @@ from llvmlite import ir
 from numba.core import types
 from numpy.typing import NDArray
 
-from evosynth.core.intrinsics import WORD, Pointer, data, instruction, intrinsic, local, move, pointer_at
+from evosynth.core.intrinsics import WORD, data, instruction, intrinsic, local, move, pointer_at
 from evosynth.core.kernel import inlined, inner
+from evosynth.register import x86_64
 from evosynth.register.layout import Record
+from evosynth.register.processor import Processor
 from evosynth.register.steps import DESTINATION, MAX_STEPS, OPCODE
-from evosynth.register.templates import FAULT_EXIT, FOOTER, HEADER, MAX_SLOT_BYTES, SYNCHRONISE
+from evosynth.register.templates import FOOTER, HEADER, HOST, JUMP_SHIFT, MAX_SLOT_BYTES, assemble
 
 MAX_PROGRAM_BYTES = (MAX_STEPS + 2) * MAX_SLOT_BYTES
 CODE_BYTES = 1 << 20
-PRELUDE_BYTES = 128
+PRELUDE_BYTES = 192
 """Code memory starts with the exit that every fault takes, then the routine that `synchronise` calls."""
 
-_SYNCHRONISE_AT = 64
+SYNCHRONISE_AT = 64
+TESTED = HOST is x86_64
+"""Whether the tests have run on a real processor of this kind. If not, native code is used only when asked for."""
+
 _OFFSETS = MAX_STEPS + 1
+
+
+def prelude(processor: Processor) -> bytes:
+    leave, synchronise = assemble(processor, processor.FAULT_EXIT), assemble(processor, processor.SYNCHRONISE)
+    assert len(leave) <= SYNCHRONISE_AT and len(synchronise) <= PRELUDE_BYTES - SYNCHRONISE_AT
+    return leave.ljust(SYNCHRONISE_AT, b"\0") + synchronise
 
 
 class CodeMemory:
     """One memory mapped twice, so that no page is both writable and executable."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int = CODE_BYTES) -> None:
+        assert HOST is not None
         descriptor = os.memfd_create("evosynth-code")
         try:
-            os.ftruncate(descriptor, CODE_BYTES)
+            os.ftruncate(descriptor, size)
+            os.write(descriptor, prelude(HOST))  # before the mapping, so that the system synchronises this part
             self._views = [
-                np.frombuffer(mmap.mmap(descriptor, CODE_BYTES, prot=mmap.PROT_READ | right), np.uint8)
+                np.frombuffer(mmap.mmap(descriptor, size, prot=mmap.PROT_READ | right), np.uint8)
                 for right in (mmap.PROT_WRITE, mmap.PROT_EXEC)
             ]
         finally:
@@ -45,8 +57,8 @@ class CodeMemory:
 
 @functools.cache
 def why_unavailable() -> str | None:
-    if sys.platform != "linux" or platform.machine() != "x86_64":
-        return "native code needs Linux on x86-64"
+    if sys.platform != "linux" or HOST is None:
+        return "native code needs Linux on x86-64 or AArch64"
     try:
         CodeMemory()
     except OSError as error:
@@ -70,15 +82,16 @@ def _copy(template: Record, writable: int, offset: int) -> int:
     return offset + template.size
 
 
-@inner
-def write_prelude(slots: NDArray[np.void], writable: int) -> None:
-    _copy(slots[FAULT_EXIT], writable, 0)
-    _copy(slots[SYNCHRONISE], writable, _SYNCHRONISE_AT)
+@intrinsic
+def synchronise(_: Any, executable: Any, start: Any, stop: Any) -> Any:
+    """Let this thread run the code that it has written between two offsets in code memory."""
+    routine = ir.FunctionType(ir.VoidType(), [WORD, WORD]).as_pointer()
 
+    def build(builder: Any, executable: Any, *offsets: Any) -> None:
+        entry = builder.inttoptr(builder.add(executable, WORD(SYNCHRONISE_AT)), routine)
+        builder.call(entry, [builder.add(executable, offset) for offset in offsets])
 
-@inlined
-def synchronise(executable: int, frame: Pointer) -> None:
-    run(executable + _SYNCHRONISE_AT, frame)
+    return instruction(types.void(types.int64, types.int64, types.int64), build)
 
 
 @inner
@@ -92,11 +105,13 @@ def emit(linked: Record, slots: NDArray[np.void], writable: int, offset: int) ->
         step = linked.steps[index]
         template = slots[step[OPCODE]]
         _copy(template, writable, offsets[index])
-        for hole in range(template.hole_count):
-            place, source = offsets[index] + template.holes[hole, 0], template.holes[hole, 1]
-            if source < DESTINATION:
-                value = 8 * step[source]
+        for number in range(template.hole_count):
+            hole = template.holes[number]
+            place = offsets[index] + hole.offset
+            if hole.source < DESTINATION:
+                bits = step[hole.source] << hole.shift
             else:
-                value = (offsets[step[DESTINATION]] if source == DESTINATION else 0) - (place + 4)
-            pointer_at(writable + place, np.int32)[0] = value
+                distance = (offsets[step[DESTINATION]] if hole.source == DESTINATION else 0) - place
+                bits = (distance << hole.shift >> JUMP_SHIFT) & hole.mask
+            pointer_at(writable + place, np.int32)[0] = hole.word + bits
     return _copy(slots[FOOTER], writable, offsets[linked.count])

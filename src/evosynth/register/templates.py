@@ -1,80 +1,142 @@
 """The table of slots: for each opcode, its machine code and the holes that copying it must fill."""
 
 import functools
+import platform
+import struct
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.primitives.catalogue import addresses
-from evosynth.register import x86_64
+from evosynth.primitives.operation import Operation
+from evosynth.register import aarch64, x86_64
 from evosynth.register.layout import MAX_OPCODES
+from evosynth.register.processor import Field, Processor, slot
 from evosynth.register.steps import DESTINATION, JUMP, TARGET, A, B, C
 from evosynth.register.variants import VARIANTS
 
-HEADER, FOOTER, FAULT_EXIT, SYNCHRONISE = range(JUMP - 4, JUMP)
+PROCESSORS: dict[str, Processor] = {"x86_64": x86_64, "aarch64": aarch64}
+HOST = PROCESSORS.get(platform.machine())
+
+HEADER, FOOTER = range(JUMP - 2, JUMP)
 FAULT = DESTINATION + 1
 MAX_SLOT_BYTES = 320
+JUMP_SHIFT = 2
+"""A distance is shifted down by this much after it is shifted up, as a field may drop its lowest bits."""
 
-_SOURCES = {"a": A, "b": B, "c": C, "target": TARGET, "destination": DESTINATION, "fault": FAULT}
+_SLOTS = {"a": A, "b": B, "c": C, "target": TARGET}
+_SOURCES = {**_SLOTS, "destination": DESTINATION, "fault": FAULT}
+_IMMEDIATES = ("item", "address")
 _MAX_HOLES = 15
-_ROW = np.dtype(
+_NARROW, _WIDE = struct.Struct("<I"), struct.Struct("<Q")
+_HOLE = np.dtype(
     [
-        ("size", np.int16),
-        ("hole_count", np.int16),
-        ("holes", np.int16, (_MAX_HOLES, 2)),  # the offset of each, and the column of the step that fills it
-        ("code", np.uint8, MAX_SLOT_BYTES),
+        ("offset", np.int16),
+        ("source", np.int8),  # the column of the step that fills it
+        ("shift", np.int8),
+        ("mask", np.int32),
+        ("word", np.int32),  # the 32 bits at its offset, when its value is zero
     ]
 )
+_ROW = np.dtype(
+    [("size", np.int16), ("hole_count", np.int16), ("holes", _HOLE, _MAX_HOLES), ("code", np.uint8, MAX_SLOT_BYTES)]
+)
+_CODE_AT = _ROW.itemsize - MAX_SLOT_BYTES
+
+
+class _Hole(NamedTuple):
+    name: str
+    offset: int
+    field: Field
+
+    def fill(self, code: bytearray, value: int, start: int = 0) -> None:
+        word, place = _word(self.field), start + self.offset
+        word.pack_into(code, place, word.unpack_from(code, place)[0] | self.field.place(value))
 
 
 @functools.cache
 def slot_table() -> NDArray[np.void]:
-    fixed = {HEADER: x86_64.HEADER, FOOTER: x86_64.FOOTER, FAULT_EXIT: x86_64.FAULT_EXIT}
-    fixed |= {SYNCHRONISE: x86_64.SYNCHRONISE, **x86_64.CONTROL}
+    """For this processor; empty where there is no native code."""
+    return table_for(HOST, addresses()) if HOST else np.frombuffer(bytearray(), _ROW)
+
+
+def table_for(processor: Processor, entries: Mapping[Operation, int]) -> NDArray[np.void]:
+    """`entries` holds the address at which each operation is called."""
     rows = bytearray(MAX_OPCODES * _ROW.itemsize)
-    entries = addresses()
-    for opcode, source in (*enumerate(map(x86_64.slot, VARIANTS)), *fixed.items()):
-        row, immediates = _assemble(source)
+    for opcode, source in sources(processor).items():
+        row, immediates = _row(processor, source)
         start = opcode * _ROW.itemsize
         rows[start : start + len(row)] = row
-        for name, offset in immediates:
+        for hole in immediates:
             variant = VARIANTS[opcode]
-            value = (
-                variant.item.to_bytes(4, "little")
-                if name == "item"
-                else entries[variant.operation].to_bytes(8, "little")
-            )
-            rows[start + offset : start + offset + len(value)] = value
+            hole.fill(rows, variant.item if hole.name == "item" else entries[variant.operation], start + _CODE_AT)
     return np.frombuffer(rows, _ROW)
 
 
+def sources(processor: Processor) -> dict[int, str]:
+    """The assembly of each opcode."""
+    fixed = {HEADER: processor.HEADER, FOOTER: processor.FOOTER, **processor.CONTROL}
+    return {opcode: slot(processor, variant) for opcode, variant in enumerate(VARIANTS)} | fixed
+
+
+def assemble(processor: Processor, source: str, **values: int) -> bytes:
+    """Code in which every hole is a label or has a value."""
+    code, holes = _assemble(processor, source)
+    for hole in holes:
+        hole.fill(code, values[hole.name])
+    return bytes(code)
+
+
 @functools.cache
-def _assemble(source: str) -> tuple[bytes, list[tuple[str, int]]]:
-    """A row of the table, and the places in it of a called operation's address and item type."""
+def _row(processor: Processor, source: str) -> tuple[bytes, list[_Hole]]:
+    """A row of the table, and the holes for a called operation's address and item type."""
+    code, holes = _assemble(processor, source)
+    patches = [_patch(hole, code) for hole in holes if hole.name not in _IMMEDIATES]
+    assert len(code) <= MAX_SLOT_BYTES and len(patches) <= _MAX_HOLES
+    head = struct.pack("<hh", len(code), len(patches)) + b"".join(patches)
+    return head.ljust(_CODE_AT, b"\0") + code, [hole for hole in holes if hole.name in _IMMEDIATES]
+
+
+def _patch(hole: _Hole, code: bytearray) -> bytes:
+    field = hole.field
+    shift = field.position - field.dropped + (3 if hole.name in _SLOTS else JUMP_SHIFT)
+    word = _NARROW.unpack_from(code, hole.offset)[0] | field.place(0)
+    return struct.pack("<hbbII", hole.offset, _SOURCES[hole.name], shift, field.mask, word)
+
+
+def _assemble(processor: Processor, source: str) -> tuple[bytearray, list[_Hole]]:
     code = bytearray()
     labels, holes = {}, []
     for line in source.split(";"):
-        encoded, name = _encode(line)
+        encoded, name, field = _encode(processor, line)
         code += encoded
-        if name and not encoded:
-            labels[name] = len(code)
+        if field:
+            holes.append(_Hole(name, len(code) - _word(field).size, field))
         elif name:
-            holes.append((name, len(code)))
-            code += bytes(8 if name == "address" else 4)
-    for name, offset in holes:
-        if name in labels:
-            code[offset : offset + 4] = (labels[name] - offset - 4).to_bytes(4, "little", signed=True)
-    patches = [number for name, offset in holes if name in _SOURCES for number in (offset, _SOURCES[name])]
-    assert len(code) <= MAX_SLOT_BYTES and len(patches) <= 2 * _MAX_HOLES
-    head = np.array([len(code), len(patches) // 2, *patches], np.int16).tobytes().ljust(4 + 4 * _MAX_HOLES, b"\0")
-    return head + code, [(name, len(head) + offset) for name, offset in holes if name in ("item", "address")]
+            labels[name] = len(code)
+    for hole in holes:
+        if hole.name in labels:
+            hole.fill(code, labels[hole.name] - hole.offset)
+    return code, [hole for hole in holes if hole.name not in labels]
 
 
 @functools.cache
-def _encode(line: str) -> tuple[bytes, str]:
-    """The bytes of an instruction and the name of its hole; or no bytes and the name of a label."""
+def _encode(processor: Processor, line: str) -> tuple[bytes, str, Field | None]:
+    """The bytes of an instruction with the name and field of its hole; or no bytes and the name of a label."""
     line = line.strip()
     if not line or line.endswith(":"):
-        return b"", line[:-1]
+        return b"", line[:-1], None
     name = line.partition("<")[2].partition(">")[0]
-    return bytes.fromhex(x86_64.ENCODINGS[line.replace(f"<{name}>", "<>")]), name
+    line = line.replace(f"<{name}>", "<>")
+    encoded = bytes.fromhex(processor.ENCODINGS[line])
+    if not name:
+        return encoded, "", None
+    kind = "slot" if name in _SLOTS else name if name in _IMMEDIATES else "jump"
+    field = processor.FIELDS.get(line) or processor.FIELDS[kind]
+    return encoded + bytes(_word(field).size * field.appended), name, field
+
+
+def _word(field: Field) -> struct.Struct:
+    return _WIDE if field.bits > 32 else _NARROW

@@ -2,13 +2,15 @@
 
 rbx points at the frame. An operation finds its operands in rsi, rdx and rcx, and leaves its result in rax. A loop over
 lifted operands keeps its index in r12, its length in r13, its output in r14 and the number of items kept in r15.
-`<name>` is a hole, filled when the slot is copied, or a label within the slot.
 """
 
 from evosynth.core.words import LENGTH_BITS, MAX_LENGTH
 from evosynth.primitives.heap import FUEL, TOP
+from evosynth.register.processor import Field
 from evosynth.register.steps import JUMP, LOOP_FUEL, NEXT, REPEAT
-from evosynth.register.variants import Form, Variant
+
+TITLE = "x86-64"
+CAPSTONE = ("CS_ARCH_X86", "CS_MODE_64")
 
 _FUEL, _TOP = f"qword ptr [rbx - {-8 * FUEL}]", f"qword ptr [rbx - {-8 * TOP}]"
 _LEAVE = "pop r15; pop r14; pop r13; pop r12; pop rbx; ret"
@@ -29,7 +31,26 @@ CONTROL = {
     f"mov [rbx + <a>], rax; shr rsi, {LENGTH_BITS}; mov rax, [rsi*8]; mov [rbx + <target>], rax",
 }
 
-_CALL = "mov rdi, rbx; mov r8d, <item>; movabs rax, <address>; call rax; test edx, edx; jne <fault>"
+ARGUMENTS = ("rsi", "rdx", "rcx")
+LOAD = "mov {register}, [rbx + <{operand}>]"
+LOAD_ITEM = f"shr {{register}}, {LENGTH_BITS}; add {{register}}, r12; mov {{register}}, [{{register}}*8]"
+CALL = "mov rdi, rbx; mov r8d, <item>; movabs rax, <address>; call rax; test edx, edx; jne <fault>"
+STORE = "mov [rbx + <target>], rax"
+BRANCH = "test eax, eax; je <destination>"
+
+EACH = (
+    f"mov r13d, {MAX_LENGTH}; {{shorten}}; sub {_FUEL}, r13; js <fault>;"
+    f"mov r14, {_TOP}; lea rax, [r14 + r13*8]; mov {_TOP}, rax;"
+    "xor r12d, r12d; xor r15d, r15d; test r13, r13; je <done>;"
+    "again:; {body}; inc r12; cmp r12, r13; jl <again>;"
+    f"done:; shl r14, {LENGTH_BITS - 3}; lea rax, [r14 + {{count}}]"
+)
+SHORTEN = f"mov rax, [rbx + <{{operand}}>]; and eax, {MAX_LENGTH}; cmp rax, r13; cmovl r13, rax"
+PUT = "mov [r14 + r12*8], rax"
+KEEP = "mov [r14 + r15*8], rsi; add r15, rax"
+INVERT = "xor eax, 1"
+LENGTH, KEPT = "r13", "r15"
+
 _NEGATE = "mov rax, rsi; neg rax; jo <fault>"
 # Leaves the truncated quotient in rax, its remainder in rdx, and in rsi -1 if Python's quotient is one lower, else 0.
 _DIVIDE = (
@@ -78,41 +99,13 @@ INLINE = {
     "item": f"mov rax, rsi; and eax, {MAX_LENGTH}; lea rcx, [rdx + rax]; test rdx, rdx; cmovs rdx, rcx; cmp rdx, rax;"
     f"jae <fault>; shr rsi, {LENGTH_BITS}; add rsi, rdx; mov rax, [rsi*8]",
 }
-"""Operations without an entry are called."""
 
-
-def slot(variant: Variant) -> str:
-    """The code of one instruction."""
-    loads = (_load(index, index, index in variant.lifted) for index in range(len(variant.operands)))
-    compute = ";".join((*loads, INLINE.get(variant.operation.name, _CALL)))
-    if variant.form in (Form.IF, Form.WHILE):
-        return f"{compute}; test eax, eax; je <destination>"
-    if not variant.lifted:
-        return f"{compute}; mov [rbx + <target>], rax"
-    shortest = "".join(
-        f"mov rax, [rbx + <{'abc'[index]}>]; and eax, {MAX_LENGTH}; cmp rax, r13; cmovl r13, rax;"
-        for index in variant.lifted
-    )
-    store, count = "mov [r14 + r12*8], rax", "r13"
-    if variant.form is not Form.LIFT:
-        invert = "xor eax, 1" if variant.form is Form.DROP else ""
-        store, count = f"{invert}; {_load(0, variant.lifted[0], True)}; mov [r14 + r15*8], rsi; add r15, rax", "r15"
-    return (
-        f"mov r13d, {MAX_LENGTH}; {shortest} sub {_FUEL}, r13; js <fault>;"
-        f"mov r14, {_TOP}; lea rax, [r14 + r13*8]; mov {_TOP}, rax;"
-        "xor r12d, r12d; xor r15d, r15d; test r13, r13; je <done>;"
-        f"again:; {compute}; {store}; inc r12; cmp r12, r13; jl <again>;"
-        f"done:; shl r14, {LENGTH_BITS - 3}; lea rax, [r14 + {count}]; mov [rbx + <target>], rax"
-    )
-
-
-def _load(argument: int, operand: int, lifted: bool) -> str:
-    register = ("rsi", "rdx", "rcx")[argument]
-    whole = f"mov {register}, [rbx + <{'abc'[operand]}>]"
-    if not lifted:
-        return whole
-    return f"{whole}; shr {register}, {LENGTH_BITS}; add {register}, r12; mov {register}, [{register}*8]"
-
+FIELDS = {
+    "slot": Field(32, appended=True),
+    "jump": Field(32, bias=-4, appended=True),
+    "item": Field(32, appended=True),
+    "address": Field(64, appended=True),
+}
 
 ENCODINGS = {
     "add r15, rax": "49 01 c7",
@@ -243,4 +236,3 @@ ENCODINGS = {
     "xor rax, rdx": "48 31 d0",
     "xor rsi, rcx": "48 31 ce",
 }
-"""Each instruction that is used above. The bytes of its hole, if it has one, come last."""

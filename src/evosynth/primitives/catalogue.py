@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from evosynth.core.intrinsics import WORD, data, instruction, intrinsic
 from evosynth.core.kernel import inlined, kernel
 from evosynth.core.types import Type
-from evosynth.primitives import aggregates, characters, floats, integers, logic, numerals, sequences, text
+from evosynth.primitives import aggregates, characters, floats, integers, logic, numerals, sequences, text, wrapping
 from evosynth.primitives.operation import Operation
 
 OPERATIONS = {
     value.name: value
-    for module in (logic, integers, floats, sequences, aggregates, characters, text, numerals)
+    for module in (logic, integers, floats, sequences, aggregates, characters, text, numerals, wrapping)
     for value in vars(module).values()
     if isinstance(value, Operation)
 }

@@ -44,7 +44,7 @@ def variant_weights(signature: Signature) -> NDArray[np.float64]:
 def instruction_cost(variant: Variant) -> int:
     """About 10 for a common operation and more for a rare one, so that the plainer of two programs is the smaller."""
     operation = variant.operation
-    rarity = round(2 * math.log2(max(1.0, 4 / operation.weight)))
+    rarity = round(2 * math.log2(max(1.0, 4 / (operation.weight or 1.0))))
     return _UNWRITTEN.get(operation.name, 8 + rarity) + _FORM_COSTS[variant.form]
 
 

@@ -110,6 +110,8 @@ class Mutation:
     edits: Mapping[Edit, float] = field(default_factory=lambda: EXPLORING)
     again: float = 0.3
     """After each edit, the chance of one more."""
+    longest: int = CAPACITY
+    """Past this many instructions a child loses some."""
     graft: bool = False
     """Whether the first edit instead makes use of a value that a second parent computes."""
 
@@ -119,7 +121,7 @@ class Mutation:
 
     def __call__(self, genomes: Genomes, parents: Indices, children: Genomes, key: Key, workers: Workers) -> None:
         odds = np.cumsum([self.edits.get(edit, 0.0) for edit in Edit], dtype=np.float64)
-        source = (genomes.genes, genomes.lengths, parents, self.language.tables, odds, self.again, self.graft)
+        source = (genomes.genes, genomes.lengths, parents, self.language.tables, odds, self.again, self.longest, self.graft)
         workers.split(
             len(children),
             lambda *span: _mutate(*source, key.word, np.empty(1, DRAFT), children.genes, children.lengths, *span),
@@ -135,6 +137,7 @@ def _mutate(
     tables: NDArray[np.void],
     odds: NDArray[np.float64],
     again: float,
+    longest: int,
     graft: bool,
     key: int,
     drafts: NDArray[np.void],
@@ -163,6 +166,9 @@ def _mutate(
                 _apply(draft, language, edit, stream)
             draft["count"] = prune(words, draft["count"], outputs, flow, words)
             first = False
+        while draft["count"] > longest:
+            _apply(draft, language, Edit.DELETE.value if below(stream, 2) else Edit.HOIST.value, stream)
+            draft["count"] = prune(words, draft["count"], outputs, flow, words)
         move(advance(data(child_genes), slot * CAPACITY), words, draft["count"])
         child_lengths[slot] = draft["count"]
 

@@ -9,6 +9,7 @@ from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
+from evosynth.core.workers import available_cores
 from evosynth.export.from_register import lower
 from evosynth.export.python import lay_out, write_python
 from evosynth.export.tidy import tidy
@@ -22,11 +23,17 @@ from evosynth.register.machine import RegisterMachine, errors_of
 from evosynth.register.mutation import SHRINKING, Mutation
 from evosynth.register.populations import population_from_json, population_to_json
 from evosynth.register.program import Program
+from evosynth.search.cases import Sampled
 from evosynth.search.judge import Judge
+from evosynth.search.loop import Plan
+from evosynth.search.selection import Lexicase
+from evosynth.search.shorten import shorten
 from evosynth.search.simplify import Effort, simplify
 from evosynth.search.variation import Crossover
 
-_EFFORT = Effort(batch=2000, patience=40, slack=16)
+_GROWTH = 0.15
+_POPULATION = 1000
+_EFFORT = Effort(batch=2000, patience=15, slack=16)
 _BRIEF = Effort(batch=2, rounds=1)
 
 
@@ -56,16 +63,23 @@ class RegisterEngine:
         self._language = language = Language(model, infer_constants(examples))
         self._machine = RegisterMachine(language, examples, self._measures, settings.backend)
         self.machine: Machine = self._machine
-        self.variation: Sequence[tuple[float, Variation]] = (
-            (0.82, Mutation(language)),
-            (0.15, Mutation(language, graft=True)),
-            (0.03, Crossover()),
-        )
+        self._settings = settings
+        self.variation: Sequence[tuple[float, Variation]] = self._variation()
+
+    def _variation(self, largest: int = 2**31) -> list[tuple[float, Variation]]:
+        mutation = Mutation(self._language, growth=_GROWTH, largest=largest)
+        return [(0.85, mutation), (0.13, replace(mutation, graft=True)), (0.02, Crossover(grows=False))]
 
     def simplify(self, judge: Judge, genome: Genomes, key: Key, brief: bool) -> Iterator[Genomes]:
-        return simplify(
-            judge, genome, Mutation(self._language, SHRINKING, again=0.45), _BRIEF if brief else _EFFORT, key
-        )
+        shrink = Mutation(self._language, SHRINKING, again=0.35)
+        if brief:
+            return simplify(judge, genome, shrink, _BRIEF, key)
+        workers = replace(judge.workers, threads=self._settings.threads or available_cores())
+
+        def plan_below(size: int) -> Plan:
+            return Plan(_POPULATION, Sampled(), Lexicase(parsimony=4), self._variation(size - 1)[:2])
+
+        return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers)
 
     def code(self, genome: Genomes) -> RegisterCode:
         """Outputs that look rounded are rounded only if that changes an error."""

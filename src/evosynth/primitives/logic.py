@@ -58,7 +58,7 @@ def unequal(a: Item, b: Item) -> Bool:
     return a != b
 
 
-@operation("a < b", over=(Type.INT, Type.CHAR), weight=4)
+@operation("a < b", over=(Type.INT, Type.CHAR), weight=5)
 def less(a: AnyItem, b: Item) -> Bool:
     return a < b
 

@@ -9,11 +9,20 @@ from evosynth.primitives.characters import has
 from evosynth.primitives.floats import POWERS_OF_TEN, exact_float, scaled_to_whole
 from evosynth.primitives.heap import Heap, allocate, fitted, limit, require, spend
 from evosynth.primitives.integers import magnitude
-from evosynth.primitives.operation import Float, Int, Small, Str, operation
+from evosynth.primitives.operation import Float, Int, Ints, Pattern, Small, Str, operation
 from evosynth.primitives.runs import digit_count, write_digits
+from evosynth.primitives.text import glued
 from evosynth.primitives.unicode import DECIMAL, PROPERTIES, SPACE, VALUE_SHIFT, look_up
 
 _PLUS, _MINUS, _POINT, _UNDERSCORE, _BLANK, _ZERO, _LETTER_A = b"+-._ 0a"
+
+
+@inner
+def _decimal(heap: Heap, n: int) -> int:
+    count = digit_count(magnitude(n)) + (n < 0)
+    out = allocate(heap, count)
+    write_digits(out, count, n)
+    return handle(out, count)
 
 
 @inner
@@ -74,10 +83,15 @@ def _read(heap: Heap, s: int, decimal: bool) -> tuple[int, int, int]:
 
 @operation("str(n)", weight=4)
 def integer_text(heap: Heap, n: Int) -> Str:
-    count = digit_count(magnitude(n)) + (n < 0)
-    out = allocate(heap, count)
-    write_digits(out, count, n)
-    return handle(out, count)
+    return _decimal(heap, n)
+
+
+@operation("separator.join(map(str, ns))", weight=5)
+def join_integers(heap: Heap, ns: Ints, separator: Pattern) -> Str:
+    texts = allocate(heap, length(ns))
+    for index in range(length(ns)):
+        texts[index] = _decimal(heap, items(ns)[index])
+    return glued(heap, separator, handle(texts, length(ns)))
 
 
 @operation("str(float(a))", weight=1.5)

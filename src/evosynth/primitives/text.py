@@ -53,7 +53,7 @@ def _pieces(heap: Heap, s: int, separator: int, most: int) -> int:
 
 
 @inner
-def _glued(heap: Heap, separator: int, parts: int) -> int:
+def glued(heap: Heap, separator: int, parts: int) -> int:
     spend(heap, length(parts))
     count = length(separator) * max(0, length(parts) - 1)
     for index in range(length(parts)):
@@ -144,12 +144,12 @@ def occurrences(heap: Heap, s: Str, part: Pattern) -> Int:
 
 @operation("s.replace(old, new)", weight=4)
 def replace(heap: Heap, s: Str, old: Pattern, new: Pattern) -> Str:
-    return _glued(heap, new, _pieces(heap, s, old, MAX_LENGTH))
+    return glued(heap, new, _pieces(heap, s, old, MAX_LENGTH))
 
 
 @operation("s.replace(old, new, 1)", weight=0.5)
 def replace_first(heap: Heap, s: Str, old: Pattern, new: Pattern) -> Str:
-    return _glued(heap, new, _pieces(heap, s, old, 1))
+    return glued(heap, new, _pieces(heap, s, old, 1))
 
 
 @operation("s.split(separator)", weight=6, raises="separator")
@@ -172,7 +172,7 @@ def words(heap: Heap, s: Str) -> Strs:
 
 @operation("separator.join(parts)", weight=7)
 def join(heap: Heap, parts: Strs, separator: Pattern) -> Str:
-    return _glued(heap, separator, parts)
+    return glued(heap, separator, parts)
 
 
 @operation("s.partition(separator)[0]", weight=1.5, raises="separator")

@@ -16,6 +16,7 @@ from evosynth.register.layout import (
     Record,
     body,
     form,
+    opcode,
     operand,
     otherwise,
     packed,
@@ -51,6 +52,15 @@ DRAFT = np.dtype(
         ("owed", np.int64, (_MAX_OWED, 3)),  # registers still to be computed, each with a value to use and a depth
     ]
 )
+
+
+@inlined
+def size_of(words: Pointer, count: int, language: Record) -> int:
+    size = 0
+    for index in range(count):
+        word, costs = words[index], language.slot_cost
+        size += language.cost[opcode(word)] + costs[operand(word, 0)] + costs[operand(word, 1)] + costs[operand(word, 2)]
+    return size
 
 
 @inlined

@@ -22,10 +22,11 @@ from evosynth.problem.distance import BUCKETS
 from evosynth.problem.examples import Examples
 from evosynth.problem.measures import Measure, measure_error, measure_table
 from evosynth.register import native
+from evosynth.register.drafting import size_of
 from evosynth.register.flow import prune
 from evosynth.register.interpreter import dispatch_table, interpret
 from evosynth.register.language import Language
-from evosynth.register.layout import BELOW_FRAME, CAPACITY, FIRST_INPUT, SLOTS, opcode, operand
+from evosynth.register.layout import BELOW_FRAME, CAPACITY, FIRST_INPUT, SLOTS
 from evosynth.register.mutation import Mutation
 from evosynth.register.native import CODE_BYTES, MAX_PROGRAM_BYTES, PRELUDE_BYTES, emit, run, synchronise
 from evosynth.register.program import Program
@@ -69,7 +70,7 @@ class RegisterMachine:
     def create(self, count: int, key: Key, workers: Workers) -> Genomes:
         empty = Genomes(np.zeros((1, CAPACITY), np.int64), np.zeros(1, np.int64))
         genomes = empty.blank(count)
-        Mutation(self.language, again=0.5)(empty, np.zeros((count, 2), np.int64), genomes, key, workers)
+        Mutation(self.language, again=0.5, growth=0)(empty, np.zeros((count, 2), np.int64), genomes, key, workers)
         return genomes
 
     def errors(self, genomes: Genomes, cases: Indices, workers: Workers) -> Errors:
@@ -235,8 +236,4 @@ def _measure_sizes(
     for slot in range(len(sizes)):
         row = advance(data(genes), slot * CAPACITY)
         linked["count"] = prune(row, lengths[slot], language["outputs"], linked["flow"], words)
-        sizes[slot] = 0
-        for index in range(linked["count"]):
-            sizes[slot] += language["cost"][opcode(words[index])]
-            for position in range(3):
-                sizes[slot] += language["slot_cost"][operand(words[index], position)]
+        sizes[slot] = size_of(words, linked["count"], language)

@@ -25,6 +25,7 @@ from evosynth.register.drafting import (
     owe,
     recompose,
     settle,
+    size_of,
     spare_register,
 )
 from evosynth.register.flow import analyse, compact, prune, span
@@ -99,6 +100,9 @@ SHRINKING = EXPLORING | {
     Edit.LOOP: 0,
 }
 
+_EDITS = len(Edit)
+_TRIES = 2
+_FIRST_LONGEST = 4
 _IF, _WHILE, _FOR = range(TYPES, TYPES + 3)
 _EMPTY_IF = opcode_of("copy", Type.BOOL, Form.IF)
 _COPIES = np.array([opcode_of("copy", kind) for kind in Type])
@@ -110,8 +114,10 @@ class Mutation:
     edits: Mapping[Edit, float] = field(default_factory=lambda: EXPLORING)
     again: float = 0.3
     """After each edit, the chance of one more."""
-    longest: int = CAPACITY
-    """Past this many instructions a child loses some."""
+    growth: float = 1.0
+    """The chance that children may be one instruction longer than the population's longest. At 1 there is no bound."""
+    largest: int = 2**31
+    """The most that a child's size may be."""
     graft: bool = False
     """Whether the first edit instead makes use of a value that a second parent computes."""
 
@@ -121,7 +127,11 @@ class Mutation:
 
     def __call__(self, genomes: Genomes, parents: Indices, children: Genomes, key: Key, workers: Workers) -> None:
         odds = np.cumsum([self.edits.get(edit, 0.0) for edit in Edit], dtype=np.float64)
-        source = (genomes.genes, genomes.lengths, parents, self.language.tables, odds, self.again, self.longest, self.graft)
+        longest = CAPACITY
+        if self.growth < 1:
+            longest = max(_FIRST_LONGEST, int(genomes.lengths.max()) + (key.word % 1000 < 1000 * self.growth))
+        rules = (odds, self.again, longest, self.largest, self.graft)
+        source = (genomes.genes, genomes.lengths, parents, self.language.tables, *rules)
         workers.split(
             len(children),
             lambda *span: _mutate(*source, key.word, np.empty(1, DRAFT), children.genes, children.lengths, *span),
@@ -138,6 +148,7 @@ def _mutate(
     odds: NDArray[np.float64],
     again: float,
     longest: int,
+    largest: int,
     graft: bool,
     key: int,
     drafts: NDArray[np.void],
@@ -150,27 +161,36 @@ def _mutate(
     words, outputs, flow = data(draft["words"]), language["outputs"], draft["flow"]
     for slot in range(start, stop):
         start_stream(stream, key, slot)
-        mother = parents[slot, 0]
-        draft["count"] = prune(advance(data(genes), mother * CAPACITY), lengths[mother], outputs, flow, words)
-        first = True
-        while first or uniform(stream) < again:
-            father = parents[slot, parents.shape[1] - 1]
-            if not (
-                first
-                and graft
-                and _graft(draft, language, advance(data(genes), father * CAPACITY), lengths[father], stream)
-            ):
-                edit, draw = 0, uniform(stream) * odds[-1]
-                while odds[edit] <= draw:
-                    edit += 1
-                _apply(draft, language, edit, stream)
+        mother, father = parents[slot, 0], parents[slot, parents.shape[1] - 1]
+        for _ in range(_TRIES):
+            draft["count"] = prune(advance(data(genes), mother * CAPACITY), lengths[mother], outputs, flow, words)
+            donor = advance(data(genes), father * CAPACITY)
+            if not (graft and _graft(draft, language, donor, lengths[father], stream)):
+                _apply(draft, language, _any_edit(odds, stream), stream)
             draft["count"] = prune(words, draft["count"], outputs, flow, words)
-            first = False
-        while draft["count"] > longest:
+            while uniform(stream) < again:
+                _apply(draft, language, _any_edit(odds, stream), stream)
+                draft["count"] = prune(words, draft["count"], outputs, flow, words)
+            if _fits(draft, language, longest, largest):
+                break
+        while not _fits(draft, language, longest, largest):
             _apply(draft, language, Edit.DELETE.value if below(stream, 2) else Edit.HOIST.value, stream)
             draft["count"] = prune(words, draft["count"], outputs, flow, words)
         move(advance(data(child_genes), slot * CAPACITY), words, draft["count"])
         child_lengths[slot] = draft["count"]
+
+
+@inlined
+def _any_edit(odds: NDArray[np.float64], stream: Pointer) -> int:
+    draw, edit = uniform(stream) * odds[_EDITS - 1], 0
+    for index in range(_EDITS - 1):
+        edit += odds[index] <= draw
+    return edit
+
+
+@inlined
+def _fits(draft: Record, language: Record, longest: int, largest: int) -> bool:
+    return draft.count <= longest and size_of(data(draft.words), draft.count, language) <= largest
 
 
 @inlined

@@ -45,6 +45,9 @@ def instruction_cost(variant: Variant) -> int:
     """About 10 for a common operation and more for a rare one, so that the plainer of two programs is the smaller."""
     operation = variant.operation
     rarity = round(2 * math.log2(max(1.0, 4 / (operation.weight or 1.0))))
+    # Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing.
+    rarity += 6 * (variant.item is Type.CHAR and operation.name in ("less", "at_most"))
+    rarity += 4 * (variant.item is Type.BOOL and operation.name != "index_of")
     return _UNWRITTEN.get(operation.name, 8 + rarity) + _FORM_COSTS[variant.form]
 
 

@@ -18,15 +18,16 @@ from evosynth.core.workers import Workers
 class Crossover:
     """Replace a random run of the first parent with a random run of the second (Nordin and Banzhaf, 1995)."""
 
+    grows: bool = True
+    """Whether a child may be longer than the longest of the population."""
     parents = 2
 
     def __call__(self, genomes: Genomes, parents: Indices, children: Genomes, key: Key, workers: Workers) -> None:
         source, target = genomes.genes.view(np.uint8), children.genes.view(np.uint8)
         width = genomes.genes.itemsize
-        workers.split(
-            len(children),
-            lambda *span: _cross(source, genomes.lengths, parents, target, children.lengths, width, key.word, *span),
-        )
+        longest = genomes.genes.shape[1] if self.grows else int(genomes.lengths.max())
+        given = (source, genomes.lengths, parents, target, children.lengths, width, longest, key.word)
+        workers.split(len(children), lambda *span: _cross(*given, *span))
 
 
 @kernel
@@ -37,6 +38,7 @@ def _cross(
     child_genes: NDArray[Any],
     child_lengths: Indices,
     width: int,
+    longest: int,
     key: int,
     start: int,
     stop: int,
@@ -48,7 +50,7 @@ def _cross(
         a, b = below(stream, lengths[mother] + 1), below(stream, lengths[mother] + 1)
         c, d = below(stream, lengths[father] + 1), below(stream, lengths[father] + 1)
         head, tail = min(a, b), lengths[mother] - max(a, b)
-        run = min(abs(c - d), row // width - head - tail)
+        run = min(abs(c - d), longest - head - tail)
         child, kept = advance(data(child_genes), slot * row), advance(data(genes), mother * row)
         move(child, kept, head * width)
         move(advance(child, head * width), advance(data(genes), father * row + min(c, d) * width), run * width)

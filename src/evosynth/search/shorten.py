@@ -1,0 +1,69 @@
+"""After a first solution, spend a bounded effort on smaller ones. They are easier to read, and more often right."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evosynth.core.keys import Key
+from evosynth.core.population import Genomes, Machine, Variation
+from evosynth.core.workers import Workers
+from evosynth.search.judge import Judge
+from evosynth.search.loop import Plan, evolve
+from evosynth.search.simplify import Effort, simplify
+
+_GENERATIONS = 40
+_LANES = 2
+"""Attempts in a round: one that repairs cut-down copies of the solution, and one from a random population."""
+_MOST_PATIENCE = 16
+_SIZE_FOR_ONE_ROUND = 24
+"""Patience grows with the square of the size, since a large solution is likely to have a smaller rival."""
+
+
+def shorten(
+    machine: Machine,
+    genome: Genomes,
+    shrink: Variation,
+    effort: Effort,
+    plan_below: Callable[[int], Plan],
+    key: Key,
+    workers: Workers,
+) -> Iterator[Genomes]:
+    """Ever smaller genomes, none worse on any case. `plan_below(size)` breeds only programs under that size."""
+    alone = replace(workers, threads=1)
+    judge = Judge(machine, alone)
+    for smaller in simplify(judge, genome, shrink, effort, key):
+        yield (genome := smaller)
+    if judge.check(genome).any():
+        return
+    size, failed_rounds = int(machine.sizes(genome)[0]), 0
+    for number in itertools.count():
+        if failed_rounds >= min(_MOST_PATIENCE, size**2 // _SIZE_FOR_ONE_ROUND**2):
+            return
+        plan, rivals = plan_below(size), [genome] * _LANES
+
+        def attempt(lane: int, _: int, plan: Plan = plan, rivals: list[Genomes] = rivals, number: int = number) -> None:
+            own_key = key.child("shorten", number, lane)
+            found = _solution(machine, plan, None if lane else rivals[lane], own_key, alone)
+            if found is not None:
+                rivals[lane] = [found, *simplify(Judge(machine, alone), found, shrink, effort, own_key)][-1]
+
+        workers.split(_LANES, attempt, most=1)
+        failed_rounds += 1
+        for rival in rivals:
+            if (rival_size := int(machine.sizes(rival)[0])) < size:
+                genome, size, failed_rounds = rival, rival_size, 0
+                yield genome
+
+
+def _solution(machine: Machine, plan: Plan, parent: Genomes | None, key: Key, workers: Workers) -> Genomes | None:
+    """`parent` has no children that fit the plan unchanged, so they are all cut down."""
+    parents = machine.create(plan.population, key, workers) if parent is None else parent
+    first, vary = parents.blank(plan.population), plan.variation[0][1]
+    chosen = np.arange(plan.population).reshape(-1, 1) % len(parents)
+    vary(parents, chosen, first, key.child("first"), workers)
+    for generation in itertools.islice(evolve(machine, plan, key, workers, first), _GENERATIONS):
+        if generation.champion.solved:
+            return generation.champion.genome
+    return None

@@ -87,8 +87,9 @@ class Program:
         return Score(len(examples), tuple(failures))
 
     def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: Accepts) -> str | None:
+        function = self.function
         try:
-            actual = self(*inputs)
+            actual = function(*inputs)
         except (ArithmeticError, LookupError, ValueError) as error:
             return f"raised {type(error).__name__}: {error}"
         return None if accepts(actual, expected) else f"gave {actual!r}"

@@ -1,7 +1,7 @@
 """The one call that most users need."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ def synthesize(
     name: str = "solution",
     arguments: Sequence[str] = (),
     outputs: Sequence[str] = (),
+    types: Mapping[str, str] | None = None,
     watch: Callable[[Status], object] | None = None,
     **settings: Any,
 ) -> Result:
@@ -26,16 +27,19 @@ def synthesize(
     name: of the function.
     arguments: names for its arguments, where the examples have none.
     outputs: the columns of a table or file that are outputs.
+    types: for columns whose inferred type is wrong, such as `{"zip": "str"}`.
     watch: called with the `Status` as the search goes on.
     settings: `time_limit`, `seed`, `threads` and the others of `Settings`.
 
     Bad input raises `InputError`, a `ValueError`.
     """
     resolved = resolve_settings(settings)
-    return solve(as_examples(examples, arguments, outputs), resolved, name, watch=watch)
+    return solve(as_examples(examples, arguments, outputs, types), resolved, name, watch=watch)
 
 
-def as_examples(given: Any, arguments: Sequence[str] = (), outputs: Sequence[str] = ()) -> Examples:
+def as_examples(
+    given: Any, arguments: Sequence[str] = (), outputs: Sequence[str] = (), types: Mapping[str, str] | None = None
+) -> Examples:
     if isinstance(given, str | os.PathLike):
-        return read_examples(Path(given), outputs)
-    return given if isinstance(given, Examples) else from_python(given, arguments, outputs)
+        return read_examples(Path(given), outputs, types)
+    return given if isinstance(given, Examples) else from_python(given, arguments, outputs, types)

@@ -12,8 +12,11 @@ _REVERSED_OPPOSITES = {
     "float_at_most": "float_less",
 }
 _OTHER_SIGN = {"add": "subtract", "subtract": "add", "float_add": "float_subtract", "float_subtract": "float_add"}
-_SYMMETRIC = ("add", "float_add", "equal", "unequal", "float_equal", "sequence_equal", "bit_and", "bit_or", "bit_xor")
-_NEUTRAL = {"add": 0, "subtract": 0, "multiply": 1, "floor_divide": 1, "power": 1, "concatenate": ""}
+_SYMMETRIC = {
+    *("add", "float_add", "multiply", "float_multiply", "equal", "unequal", "float_equal", "sequence_equal"),
+    *("bit_and", "bit_or", "bit_xor", "minimum", "maximum", "gcd", "lcm", "distance"),
+}
+_NEUTRAL = {"add": 0, "subtract": 0, "multiply": 1, "floor_divide": 1, "power": 1, "drop": 0, "stride": 1}
 _CONSTANT_FOLDED = (
     "add",
     "subtract",
@@ -68,12 +71,16 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     values = [argument.value for argument in node.arguments if isinstance(argument, ir.Literal)]
     if len(values) == len(node.arguments):
         return _evaluated(node, values)
-    if name in _SYMMETRIC and isinstance(first, ir.Literal):
+    if name in _SYMMETRIC and _goes_after(first, rest[0]):
         return _fold_node(ir.Apply(node.operation, node.item, node.arguments[::-1]))
     if name == "concatenate" and isinstance(first, ir.Literal) and not first.value:
         return rest[0]
-    if len(rest) == 1 and isinstance(rest[0], ir.Literal):
+    if len(rest) == 1 and isinstance(rest[0], ir.Literal) and name not in ("less", "at_most"):
         return _with_literal(node, first, rest[0])
+    if name in ("less", "at_most") and node.item is Type.INT:
+        return _with_rounder_bound(node)
+    if name in ("add", "float_add") and rest == [first]:
+        return ir.apply(name.replace("add", "multiply"), first, ir.Literal(first.type.zero + 2, first.type))
     if name == "multiply" and rest == [first]:
         return ir.apply("power", first, ir.Literal(2, Type.INT))
     if name in ("between", "range_between") and node.arguments[-2] == ir.Literal(0, Type.INT):
@@ -81,10 +88,33 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     return node
 
 
+def _goes_after(a: ir.Expression, b: ir.Expression) -> bool:
+    """Of two operands that may change places, a literal goes last, and variables go in their order."""
+    if isinstance(a, ir.Variable) and isinstance(b, ir.Variable):
+        return a.number > b.number
+    return isinstance(a, ir.Literal)
+
+
+def _with_rounder_bound(comparison: ir.Apply) -> ir.Expression:
+    """`n <= 999` as `n < 1000`."""
+    is_strict = comparison.operation.name == "less"
+    for side, bound in enumerate(comparison.arguments):
+        if isinstance(bound, ir.Literal) and abs(bound.value) < _SMALL:
+            other = ir.Literal(bound.value + (1 if bool(side) != is_strict else -1), Type.INT)
+            if other.value % 10 == 0:
+                operands = (comparison.arguments[0], other) if side else (other, comparison.arguments[1])
+                return ir.apply("at_most" if is_strict else "less", *operands)
+    return comparison
+
+
 def _with_literal(node: ir.Apply, value: ir.Expression, constant: ir.Literal) -> ir.Expression:
     name = node.operation.name
-    if name in _NEUTRAL and constant.value == _NEUTRAL[name]:
+    if _NEUTRAL.get(name) == constant.value or (name == "concatenate" and not constant.value):
         return value
+    if name in ("equal", "unequal") and constant.type is Type.BOOL:
+        return value if constant.value == (name == "equal") else negated(value)
+    if name == "stride" and constant.value == -1:
+        return ir.apply("reverse", value, item=node.item)
     if name in _OTHER_SIGN and constant.value < 0:
         return _fold_node(ir.apply(_OTHER_SIGN[name], value, ir.Literal(-constant.value, constant.type)))
     if name in ("add", "subtract") and isinstance(value, ir.Apply) and ir.is_call(value, "add", "subtract"):
@@ -111,6 +141,10 @@ def _evaluated(node: ir.Apply, values: list[object]) -> ir.Expression:
 
 def _choice(node: ir.Apply) -> ir.Expression:
     condition, chosen, other = node.arguments
+    if isinstance(condition, ir.Literal):
+        return chosen if condition.value else other
+    if condition in (chosen, other):
+        return ir.apply("both", condition, chosen) if condition == other else ir.apply("either", condition, other)
     if ir.is_call(condition, "negation") and not ir.is_call(
         ir.children(condition)[0], "contains", "occurs", "is_multiple"
     ):
@@ -137,6 +171,8 @@ def _fused(outer: ir.Comprehension) -> ir.Expression:
             return _fused(_replaced(outer, index, inner.element, inner))
     if outer.condition is None and outer.variables == (outer.element,):
         return outer.sources[0]
+    if len(outer.sources) == 2 and not isinstance(outer.sources[0], ir.Literal) and _goes_after(*outer.sources):
+        return ir.Comprehension(outer.element, outer.variables[::-1], outer.sources[::-1], outer.condition)
     return outer
 
 

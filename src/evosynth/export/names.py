@@ -92,6 +92,10 @@ def choose_names(function: ir.Function, reserved: Iterable[str]) -> dict[ir.Vari
 
 
 def _wishes(assignment: ir.Assign) -> Iterator[str]:
+    if ir.is_call(assignment.value, "item", "letter") and isinstance(
+        index := ir.children(assignment.value)[1], ir.Literal
+    ):
+        yield {0: "first", 1: "second", 2: "third", -1: "last"}.get(index.value, "item")
     yield from (name for name, operations in _BY_OPERATION.items() if ir.is_call(assignment.value, *operations))
     yield _BY_TYPE[assignment.target.type]
 

@@ -40,7 +40,19 @@ def write_python(function: ir.Function, name: str) -> str:
     assert isinstance(definition, ast.FunctionDef)
     definition.body = body
     module.body.append(definition)
-    return ast.unparse(ast.fix_missing_locations(module)) + "\n"
+    return _without_spare_brackets(ast.unparse(ast.fix_missing_locations(module)) + "\n")
+
+
+def _without_spare_brackets(source: str) -> str:
+    """`ast.unparse` writes `sum((x for x in xs))` and `return (a, b)`, and ruff leaves them."""
+    spare: set[tuple[int | None, int]] = set()
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Call(args=[ast.GeneratorExp() as inner], keywords=[]) | ast.Return(ast.Tuple() as inner):
+                spare |= {(inner.lineno, inner.col_offset), (inner.end_lineno, (inner.end_col_offset or 0) - 1)}
+    lines = enumerate(source.encode().split(b"\n"), 1)
+    kept = (bytes(byte for column, byte in enumerate(line) if (row, column) not in spare) for row, line in lines)
+    return b"\n".join(kept).decode()
 
 
 def lay_out(source: str) -> str:

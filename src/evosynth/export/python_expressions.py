@@ -2,6 +2,7 @@
 
 import ast
 import math
+import operator
 
 from evosynth.core.types import Type, Value
 from evosynth.export import ir
@@ -9,14 +10,14 @@ from evosynth.export.effects import may_raise
 
 _TAKES_ITERABLE = {
     *("total", "count_true", "any_true", "all_true", "lowest", "highest", "shortest", "longest", "product"),
-    *("float_product", "ascending", "descending", "by_length", "distinct", "without_repeats", "join"),
+    *("float_product", "ascending", "descending", "by_length", "distinct", "without_repeats", "join_integers", "join"),
     *("running_total", "running_lowest", "running_highest"),
 }
 """Operations whose spelling passes once over its first argument, which then need not be a list."""
 _STOPS_EARLY = ("any_true", "all_true")
 _MIXES_NUMBERS = ("float_add", "float_subtract", "float_multiply", "float_divide", "float_less", "float_at_most")
 _TAKES_INTEGER = ("square_root", "exponential", "sine", "cosine", "real_power", "fixed_text", "float_text")
-_MIRRORED: dict[type, type[ast.cmpop]] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE}
+_MIRRORED: dict[type, type[ast.cmpop]] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Eq: ast.Eq, ast.NotEq: ast.NotEq}
 _NEGATED: dict[type, type[ast.cmpop]] = {ast.In: ast.NotIn, ast.Eq: ast.NotEq}
 
 
@@ -85,7 +86,14 @@ def _clause(node: ir.Comprehension) -> ast.comprehension:
             ):
                 target = ast.Tuple([names[index], names[1 - index]], ast.Store())
                 source = _spelled("enumerate(xs)", xs=sources[1 - index])
-    return ast.comprehension(target, source, [condition(node.condition)] if node.condition else [], is_async=0)
+    tests = [condition(node.condition)] if node.condition else []
+    match tests:
+        case [ast.Compare(left, [sign], [Placeholder(variable=item) as right])] if item in node.variables:
+            if (
+                type(sign) in _MIRRORED and getattr(left, "variable", None) not in node.variables
+            ):  # the item is the subject
+                tests = [ast.Compare(right, [_MIRRORED[type(sign)]()], [left])]
+    return ast.comprehension(target, source, tests, is_async=0)
 
 
 def _call(node: ir.Apply) -> ast.expr:
@@ -102,6 +110,13 @@ def _call(node: ir.Apply) -> ast.expr:
             return ast.Compare(right, [_MIRRORED[type(sign)]()], [left])
         case ast.UnaryOp(ast.Not(), ast.Compare(left, [sign], right)) if type(sign) in _NEGATED:
             return ast.Compare(left, [_NEGATED[type(sign)]()], right)
+        case ast.Call(ast.Name("min" | "max" as kind), [_, _]) if name in ("minimum", "maximum"):
+            compared = sorted(_compared(node, name), key=lambda part: getattr(part, "number", math.inf))
+            return ast.Call(ast.Name(kind), list(map(expression, compared)), [])
+        case ast.BinOp(left, ast.Mult(), ast.Constant() as factor) if name.endswith(
+            "multiply"
+        ) and factor.value in range(10):
+            return ast.BinOp(factor, ast.Mult(), left) if not isinstance(left, ast.BinOp) else written
         case ast.List(elements):  # `[*[a], b]` is `[a, b]`
             spread = (
                 e.value.elts if isinstance(e, ast.Starred) and isinstance(e.value, ast.List) else [e] for e in elements
@@ -119,6 +134,13 @@ def _call(node: ir.Apply) -> ast.expr:
     return _flattened(written)
 
 
+def _compared(node: ir.Expression, name: str) -> list[ir.Expression]:
+    """The operands of nested calls of `min`, or of `max`."""
+    return (
+        [part for child in ir.children(node) for part in _compared(child, name)] if ir.is_call(node, name) else [node]
+    )
+
+
 def _without_conversions(node: ir.Apply) -> list[ir.Expression]:
     """Python converts an integer by itself where it meets a float."""
     operands = list(node.arguments)
@@ -131,11 +153,30 @@ def _without_conversions(node: ir.Apply) -> list[ir.Expression]:
 
 
 def _flattened(node: ast.expr) -> ast.expr:
-    """Without the brackets of `(a and b) and c`."""
+    """Without the brackets of `(a and b) and c`, and with `a < b and b < c` as a chain."""
     if not isinstance(node, ast.BoolOp):
         return node
     groups = (v.values if isinstance(v, ast.BoolOp) and type(v.op) is type(node.op) else [v] for v in node.values)
-    return ast.BoolOp(node.op, [value for group in groups for value in group])
+    values = [value for group in groups for value in group]
+    if isinstance(node.op, ast.And) and len(values) == 2:
+        first, second = map(_ascending, values)
+        if first and second and _is_same(first.comparators[-1], second.left):
+            return ast.Compare(first.left, first.ops + second.ops, first.comparators + second.comparators)
+    return ast.BoolOp(node.op, values)
+
+
+def _ascending(node: ast.expr) -> ast.Compare | None:
+    match node:
+        case ast.Compare(ops=[*_, ast.Lt() | ast.LtE()]):
+            return node
+        case ast.Compare(left, [ast.Gt() | ast.GtE() as sign], [right]):
+            return ast.Compare(right, [ast.Lt() if isinstance(sign, ast.Gt) else ast.LtE()], [left])
+    return None
+
+
+def _is_same(a: ast.expr, b: ast.expr) -> bool:
+    variables = ([getattr(part, "variable", None) for part in ast.walk(side)] for side in (a, b))
+    return ast.dump(a) == ast.dump(b) and operator.eq(*variables)
 
 
 def _as_template(total: ast.expr) -> ast.expr:

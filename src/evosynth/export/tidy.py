@@ -63,7 +63,7 @@ class _Tidier:
                 return (ir.If(ir.apply("both", condition, second), body), *rest)
             case ir.If(condition, (ir.Assign(target, chosen),), (ir.Assign(same, other),)) if target == same:
                 return (ir.Assign(target, ir.apply("choose", condition, chosen, other, item=target.type)), *rest)
-            case ir.For(item) if self._writes[item] == 1 and ir.reads(first.body).count(item) == self._reads[item]:
+            case ir.For(item, _, body) if self._writes[item] == 1 and ir.reads(body).count(item) == self._reads[item]:
                 gathered = _gathered(first)
                 return (gathered, *rest) if gathered else None
         return None
@@ -137,8 +137,8 @@ def _merged_default(default: ir.Assign, rest: ir.Block) -> ir.Block | None:
 def _gathered(loop: ir.For) -> ir.Assign | None:
     """A loop that only adds to a total or to the end of a sequence, as one assignment."""
     body, condition = loop.body, None
-    if len(body) == 1 and isinstance(body[0], ir.If) and not body[0].otherwise:
-        body, condition = body[0].body, body[0].value
+    if len(body) == 1 and isinstance(guard := body[0], ir.If) and not guard.otherwise:
+        body, condition = guard.body, guard.value
     if len(body) != 1 or not isinstance(step := body[0], ir.Assign) or not isinstance(call := step.value, ir.Apply):
         return None
     total, name = step.target, call.operation.name

@@ -41,14 +41,14 @@ def _myers(pattern: Pointer, pattern_count: int, text: Pointer, text_count: int,
         spread = 0
         for row in range(count):
             buckets[block[row] & (BUCKETS - 1)] |= 1 << row
-            spread |= np.int64(block[row])
+            spread |= block[row]
         plus, minus, distance = -1, 0, pattern_count
         for column in range(text_count):
-            element = np.int64(text[column])
+            element = text[column]
             equal = buckets[element & (BUCKETS - 1)]
             if (spread | element) & -BUCKETS:
                 equal = _confirmed(equal, block, element)
-            carry = np.int64(carries[column]) if start else 1
+            carry = carries[column] if start else 1
             vertical = equal | minus
             equal |= carry < 0
             horizontal = (wrapping_add(equal & plus, plus) ^ plus) | equal
@@ -69,6 +69,6 @@ def _confirmed(candidates: int, block: Pointer, element: int) -> int:
     equal = 0
     while candidates:
         row = trailing_zeros(candidates)
-        equal |= np.int64(block[row] == element) << row
+        equal |= (1 if block[row] == element else 0) << row
         candidates ^= 1 << row
     return equal

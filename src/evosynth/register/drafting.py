@@ -32,6 +32,7 @@ NOTHING = -1
 _MAX_OWED = 8
 _MAX_DEPTH = 4
 _TRIES = 24
+_FIXED_COST = 14
 _CONSTANT_ODDS = np.array([0.03, 0.45, 0.65, 0.85])
 """By role."""
 _NEW_VALUE_ODDS = np.array([0.15, 0.08, 0.04, 0.0, 0.0])
@@ -59,7 +60,12 @@ def size_of(words: Pointer, count: int, language: Record) -> int:
     size = 0
     for index in range(count):
         word, costs = words[index], language.slot_cost
-        size += language.cost[opcode(word)] + costs[operand(word, 0)] + costs[operand(word, 1)] + costs[operand(word, 2)]
+        size += (
+            language.cost[opcode(word)] + costs[operand(word, 0)] + costs[operand(word, 1)] + costs[operand(word, 2)]
+        )
+        # An operation on constants alone hides a number that was fitted to the examples, such as a longest length.
+        is_fixed = min(operand(word, 0), operand(word, 1), operand(word, 2)) >= FIRST_CONSTANT
+        size += _FIXED_COST * (is_fixed and language.cost[opcode(word)] > 2)
     return size
 
 

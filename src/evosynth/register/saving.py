@@ -63,7 +63,7 @@ def _saved(instruction: Instruction) -> _Instruction:
         item=variant.item.name.lower(),
         form=variant.form.name.lower(),
         lifted=list(variant.lifted),
-        target=instruction.target and _NAMES[instruction.target],
+        target=_NAMES[instruction.target] if instruction.target else None,
         operands=list(map(_saved_operand, instruction.operands)),
         body=list(map(_saved, instruction.body)),
         otherwise=list(map(_saved, instruction.otherwise)),

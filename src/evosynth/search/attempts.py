@@ -11,7 +11,7 @@ import queue
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import wait
 from dataclasses import dataclass, field, replace
 from typing import Annotated
@@ -91,7 +91,7 @@ def search(
     threads: int,
     audience: Audience | None = None,
     first: Genomes | None = None,
-) -> Iterator[Progress]:
+) -> Generator[Progress, None, None]:
     """The progress after each generation, and at least ten times a second. Close the iterator to stop early.
 
     `first` is the first population of the first attempt.

@@ -27,7 +27,9 @@ class Judge:
     def failed(self, errors: Errors, case_count: int) -> NDArray[np.bool_]:
         """Programs by cases: where a case is failed."""
         failed = errors > self.tolerance
-        return failed if failed.shape[1] == case_count else failed.reshape(len(errors), case_count, -1).any(axis=2)
+        if failed.shape[1] == case_count:
+            return failed
+        return np.logical_or.reduce(failed.reshape(len(errors), case_count, -1), axis=2)
 
     def check(self, genomes: Genomes) -> NDArray[np.bool_]:
         """Run on all cases, and say which each program fails."""

@@ -85,7 +85,7 @@ def _mark_elites(errors: Errors, members: Indices, bounds: Indices, by_case: Err
         for word in range(elites.shape[1]):
             bits = 0
             for bit in range(min(64, distinct - 64 * word)):
-                bits |= np.int64(column[64 * word + bit] == lowest) << bit
+                bits |= (1 if column[64 * word + bit] == lowest else 0) << bit
             elites[case, word] = bits
 
 
@@ -155,7 +155,7 @@ def _keep_best(pool: Pointer, places: Pointer, filled: int, elite: Pointer, colu
             error = column[64 * place + bit]
             if error < lowest:
                 lowest, kept, bits = error, 0, 0
-            bits |= np.int64(error == lowest) << bit
+            bits |= (1 if error == lowest else 0) << bit
         pool[kept], places[kept] = bits, place
         kept += bits != 0
     return kept

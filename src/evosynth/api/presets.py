@@ -20,4 +20,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         ],
     },
     "psb2": {**_PUBLISHED_PUSH, "variation": "umad"},
+    # Helmuth, Spector and Pantridge (2020) name no operators, and try additions every 25, 50 and 100 generations.
+    "icdgp": {**_PUBLISHED_PUSH, "variation": "umad", "cases": {"name": "icdgp", "every": 50}},
 }

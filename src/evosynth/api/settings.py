@@ -24,9 +24,10 @@ from evosynth.api.presets import PRESETS
 from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.problem.measures import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
-from evosynth.search.cases import SCHEDULES, Sampled, Schedule
+from evosynth.search.cases import Sampled, Schedule
+from evosynth.search.catalogue import SCHEDULES, SELECTIONS, method_at, place_of
 from evosynth.search.metrics import METRICS
-from evosynth.search.selection import SELECTIONS, Lexicase, Selection
+from evosynth.search.selection import Lexicase, Selection
 
 DEFAULT_SECONDS = 60.0
 MAX_POPULATION = 2_000_000
@@ -40,20 +41,20 @@ def _built(kind: type, options: Mapping[str, Any], what: str) -> Any:
         raise InputError(explain(error)) from None
 
 
-def _method(choices: Mapping[str, type], what: str) -> tuple[PlainValidator, PlainSerializer]:
+def _method(choices: Mapping[str, str], what: str) -> tuple[PlainValidator, PlainSerializer]:
     """A method is written as its name, or as a table of its name and options."""
 
     def read(given: Any) -> Any:
-        if isinstance(given, tuple(choices.values())):
+        if place_of(type(given)) in choices.values():
             return given
         options = dict(given) if isinstance(given, Mapping) else {"name": given}
         name = str(options.pop("name", ""))
         if name not in choices:
             raise unknown_name(what, name, choices)
-        return _built(choices[name], options, name)
+        return _built(method_at(choices[name]), options, name)
 
     def write(method: Any) -> dict[str, Any]:
-        name = next(name for name, kind in choices.items() if type(method) is kind)
+        name = next(name for name, place in choices.items() if place == place_of(type(method)))
         return {"name": name, **dataclasses.asdict(method)}
 
     return PlainValidator(read), PlainSerializer(write)

@@ -73,6 +73,3 @@ class Sampled:
             return cases, errors
 
         return score
-
-
-SCHEDULES: dict[str, type[Schedule]] = {"all": AllCases, "sampled": Sampled}

@@ -1,10 +1,16 @@
 """What the loop knows after scoring one population."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from evosynth.core.errors import InputError
 from evosynth.core.population import Errors, Genomes, Indices
+
+Behaviours: TypeAlias = NDArray[np.float64]
+"""Programs by cases: a 52-bit hash of the outputs. Programs that give no output are alike."""
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -34,3 +40,26 @@ class Generation:
     """The best so far."""
     parents: Indices = field(default_factory=lambda: np.empty((0, 0), np.int64))
     """A row for each genome: its parents' places in the generation before, padded with -1. The first has no columns."""
+    tolerance: float = 0.0
+    """The largest error that counts as a pass."""
+    outputs: Behaviours | None = None
+
+    @property
+    def passed(self) -> NDArray[np.bool_]:
+        """Programs by active cases."""
+        return ~failed_cases(self.errors, len(self.cases), self.tolerance)
+
+    @property
+    def behaviours(self) -> Behaviours:
+        if self.outputs is None:
+            raise InputError("behaviours were not kept; add behavioural_diversity to the metrics")
+        return self.outputs
+
+
+def failed_cases(errors: Errors, case_count: int, tolerance: float) -> NDArray[np.bool_]:
+    failed = errors > tolerance
+    return (
+        failed
+        if failed.shape[1] == case_count
+        else np.logical_or.reduce(failed.reshape(len(errors), case_count, -1), axis=2)
+    )

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from evosynth.core.population import Errors, Genomes, Indices, Machine
 from evosynth.core.workers import Workers
-from evosynth.search.generation import Champion
+from evosynth.search.generation import Champion, failed_cases
 
 
 class Judge:
@@ -26,10 +26,7 @@ class Judge:
 
     def failed(self, errors: Errors, case_count: int) -> NDArray[np.bool_]:
         """Programs by cases: where a case is failed."""
-        failed = errors > self.tolerance
-        if failed.shape[1] == case_count:
-            return failed
-        return np.logical_or.reduce(failed.reshape(len(errors), case_count, -1), axis=2)
+        return failed_cases(errors, case_count, self.tolerance)
 
     def check(self, genomes: Genomes) -> NDArray[np.bool_]:
         """Run on all cases, and say which each program fails."""

@@ -1,5 +1,7 @@
 """Lexicase selection on bit sets of the distinct error vectors."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from evosynth.core.intrinsics import Pointer, advance, as_word, data, local, trailing_zeros, wrapping_multiply
@@ -20,16 +22,43 @@ def group_rows(errors: Errors) -> tuple[Indices, Indices]:
     return members, bounds[: _group(errors, table, groups, members, bounds) + 1]
 
 
-def lexicase(errors: Errors, lengths: Indices, parsimony: int, count: int, key: Key, workers: Workers) -> Indices:
+class Distinct(NamedTuple):
+    """The distinct error vectors of a population. The programs that share one are a group."""
+
+    members: Indices
+    bounds: Indices
+    """Group `g` is the members from `bounds[g]` up to `bounds[g + 1]`."""
+    by_case: Errors
+    """Errors by groups."""
+    elites: Indices
+    """For each error, a bit set of the groups in which it is lowest."""
+
+    @property
+    def groups(self) -> Indices:
+        """Of each program."""
+        groups = np.empty_like(self.members)
+        groups[self.members] = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return groups
+
+    def any_member(self, groups: Indices, random: np.random.Generator) -> Indices:
+        return self.members[random.integers(self.bounds[groups], self.bounds[groups + 1])]
+
+
+def distinct_rows(errors: Errors) -> Distinct:
     members, bounds = group_rows(errors)
     distinct, cases = len(bounds) - 1, errors.shape[1]
     by_case = np.empty((cases, distinct))
     elites = np.zeros((cases, -(-distinct // 64)), np.int64)
     _mark_elites(errors, members, bounds, by_case, elites)
+    return Distinct(members, bounds, by_case, elites)
+
+
+def lexicase(errors: Errors, lengths: Indices, parsimony: int, count: int, key: Key, workers: Workers) -> Indices:
+    members, bounds, by_case, elites = distinct_rows(errors)
     chosen = np.empty(count, np.int64)
 
     def choose(start: int, stop: int) -> None:
-        scratch = np.empty(2 * cases + 2 * elites.shape[1], np.int64)
+        scratch = np.empty(2 * len(by_case) + 2 * elites.shape[1], np.int64)
         _choose(by_case, elites, members, bounds, lengths, parsimony, key.word, scratch, chosen, start, stop)
 
     workers.split(count, choose, _SELECTIONS_PER_CALL)

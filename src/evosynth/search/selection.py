@@ -7,13 +7,23 @@ import numpy as np
 from annotated_types import Ge
 
 from evosynth.core.keys import Key
-from evosynth.core.population import Indices
+from evosynth.core.population import Errors, Indices
 from evosynth.core.workers import Workers
 from evosynth.search.generation import Generation
 from evosynth.search.lexicase import lexicase
 
 
+def tournament(costs: Errors, size: int, count: int, key: Key) -> Indices:
+    entrants = key.generator().integers(len(costs), size=(count, size))
+    return entrants[np.arange(count), costs[entrants].argmin(axis=1)]
+
+
 class Selection(Protocol):
+    """One that remembers earlier generations also has `start(judge)`, which gives the selection for one attempt.
+
+    One that reads `generation.behaviours` sets `needs_behaviours`.
+    """
+
     def __call__(self, generation: Generation, count: int, key: Key, workers: Workers) -> Indices: ...
 
 
@@ -24,8 +34,7 @@ class Tournament:
     size: Annotated[int, Ge(1)] = 7
 
     def __call__(self, generation: Generation, count: int, key: Key, workers: Workers) -> Indices:
-        entrants = key.generator().integers(len(generation.errors), size=(count, self.size))
-        return entrants[np.arange(count), generation.errors.sum(axis=1)[entrants].argmin(axis=1)]
+        return tournament(generation.errors.sum(axis=1), self.size, count, key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,3 @@ class Lexicase:
 
     def __call__(self, generation: Generation, count: int, key: Key, workers: Workers) -> Indices:
         return lexicase(generation.errors, generation.genomes.lengths, self.parsimony, count, key, workers)
-
-
-SELECTIONS: dict[str, type[Selection]] = {"lexicase": Lexicase, "tournament": Tournament}

@@ -64,7 +64,7 @@ def test_it_holds_only_the_instructions_used_and_imports_only_the_standard_libra
 
 
 def test_a_missing_output_raises():
-    with pytest.raises(LookupError, match="no output"):
+    with pytest.raises(LookupError, match="no integer"):
         exported("(in1 integer_pop)", wired([Type.INT], [Type.INT]))(3)
 
 

@@ -13,7 +13,11 @@ from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
+from evosynth.core.workers import Workers
+from evosynth.export.from_push import Style
 from evosynth.export.push_faithful import write_faithful
+from evosynth.export.push_paths import UnreadableError
+from evosynth.export.push_readable import bounded, checked_style, halts, write_readable
 from evosynth.export.python import lay_out
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Binding, Breeding, Hints, Source
@@ -46,29 +50,43 @@ class _Saved(BaseModel):
     binding: Binding
     step_limit: int = Field(ge=1, le=10**6, strict=True)
     max_points: int = Field(ge=1, le=10**5, strict=True)
+    readable: Style | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class PushCode:
     program: Program
     wiring: Wiring
+    readable: Style | None = None
+    """How the readable form that was checked is written. Without one, the Python export is the faithful form."""
 
     def to_json(self) -> Any:
         wiring = self.wiring
         limits = dataclasses.asdict(wiring.limits)
-        saved = _Saved(text=str(self.program), sources=wiring.sources, binding=wiring.binding, **limits)
+        saved = _Saved(
+            text=str(self.program), sources=wiring.sources, binding=wiring.binding, readable=self.readable, **limits
+        )
         return saved.model_dump(mode="json")
 
     def export(self, language: str, name: str) -> str:
         if language == "push":
             return f"{self.program}\n"
-        if language != "python":
-            raise InputError(f"a Push program can be exported to python or push, not to {language}")
-        return lay_out(write_faithful(self.program.tree, self.wiring, name))
+        if language not in ("python", "faithful"):
+            raise InputError(f"a Push program can be exported to python, faithful or push, not to {language}")
+        readable = self._readable_source(name) if language == "python" else None
+        return lay_out(readable or write_faithful(self.program.tree, self.wiring, name))
 
     def halts(self, examples: Examples) -> Sequence[bool]:
-        """The step limit ends every run."""
-        return [True] * len(examples)
+        """Only the faithful form has the step limit, which ends every run."""
+        source = self._readable_source("solution")
+        function = bounded(source, self.wiring) if source else None
+        return [function is None or halts(function, example.inputs) for example in examples.rows]
+
+    def _readable_source(self, name: str) -> str | None:
+        try:
+            return write_readable(self.program.tree, self.wiring, self.readable, name) if self.readable else None
+        except UnreadableError:
+            return None
 
 
 class PushEngine:
@@ -85,7 +103,7 @@ class PushEngine:
             plushy=settings.genome == "plushy",
         )
         self._machine = PushMachine(task, pool)
-        self._simplifier = settings.simplifier
+        self._simplifier, self._readable = settings.simplifier, settings.readable
         self.machine: Machine = self._machine
         self.tolerance = hints.tolerance
         self.variation: Sequence[tuple[float, Variation]] = [
@@ -101,7 +119,11 @@ class PushEngine:
                 yield to_genomes([spelt_out(smaller.tree)])
 
     def code(self, genome: Genomes) -> PushCode:
-        return PushCode(self._machine.programs(genome)[0], self._machine.scorer.task.wiring)
+        (program,), scorer = self._machine.programs(genome), self._machine.scorer
+        wiring = scorer.task.wiring
+        if not self._readable or scorer.errors([program], Workers()).max() > self.tolerance:
+            return PushCode(program, wiring)
+        return PushCode(program, wiring, checked_style(program, wiring, scorer.task.examples))
 
     def save_population(self, genomes: Genomes) -> Any:
         return population_to_json(genomes, self._machine.pool)
@@ -113,7 +135,7 @@ class PushEngine:
     def load(content: Any, signature: Signature) -> PushCode:
         saved = _Saved.model_validate(content)
         limits = Limits(saved.step_limit, saved.max_points)
-        return PushCode(parse(saved.text), Wiring(signature, saved.sources, limits, saved.binding))
+        return PushCode(parse(saved.text), Wiring(signature, saved.sources, limits, saved.binding), saved.readable)
 
 
 def _overridden(hints: Hints, settings: Settings) -> Hints:

@@ -122,6 +122,7 @@ class Settings(BaseModel):
     printed: tuple[NonNegativeInt, ...] | None = Field(None, description="Push: the outputs to read from printed text.")
     variation: Broods | None = Field(None, description="Push: the pipelines that make children, with their weights.")
     simplifier: Literal["program", "genome"] = Field("program", description="Push: what simplification edits.")
+    readable: bool = Field(True, description="Push: whether to try for ordinary Python, without the stacks.")
 
     @property
     def seconds(self) -> float:

@@ -2,21 +2,21 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 from evosynth.push.tree import Literal
 
 
-def from_stack(stack: list[Any], depth: int) -> Any:
-    if depth >= len(stack):
-        raise LookupError("the program left no output")
-    return stack[-1 - depth]
+def no_output(stack: str) -> NoReturn:
+    raise LookupError(f"the program left no {stack} as its output")
+
+
+def from_stack(items: list[Any], depth: int, stack: str) -> Any:
+    return items[-1 - depth] if depth < len(items) else no_output(stack)
 
 
 def from_slot(item: Literal | None, stack: str) -> Any:
-    if item is None or not stack.startswith(item.stack):
-        raise LookupError("the program left no output")
-    return item.value
+    return item.value if item and stack.startswith(item.stack) else no_output(stack)
 
 
 def read_boolean(text: str) -> bool:

@@ -64,8 +64,7 @@ def write_faithful(program: Item, wiring: Wiring, name: str) -> str:
 def _machine(program: Item, wiring: Wiring) -> str:
     cases = "\n".join(_case(name, clause) for name in _instructions(program) for clause in INSTRUCTIONS[name].clauses)
     instructions = "else:\n    match item.name:\n" + textwrap.indent(cases, " " * 8) if cases else ""
-    answers = ", ".join(_answer(wiring, output) for output in range(len(wiring.sources)))
-    used = names_in([ast.parse(f"if 0: pass\n{instructions}\nexec_stack, {answers}")])
+    used = names_in([ast.parse(f"if 0: pass\n{instructions}\nexec_stack, {answers(wiring)}")])
     stacks = [stack for stack in STACKS if f"{stack}_stack" in used]
     state = {f"{stack}_stack": "[]" for stack in stacks} | _STATE | {"max_points": str(wiring.limits.max_points)}
     arguments = {f"argument{number}": column.type for number, column in enumerate(wiring.signature.inputs, 1)}
@@ -77,7 +76,7 @@ def _machine(program: Item, wiring: Wiring) -> str:
         state="\n".join(f"    {variable} = {value}" for variable, value in state.items() if variable in used),
         stacks="{" + ", ".join(f"{stack!r}: {stack}_stack" for stack in stacks if stack != "exec") + "}",
         instructions=textwrap.indent(instructions, " " * 8),
-        answers=answers,
+        answers=answers(wiring),
         step_limit=wiring.limits.step_limit,
     )
 
@@ -145,10 +144,15 @@ def _input(argument: str, kind: Type) -> str:
     return f"literal({STACKS[kind]!r}, {value})"
 
 
+def answers(wiring: Wiring) -> str:
+    """The spelling of the result, in the variables of the machine."""
+    return ", ".join(_answer(wiring, output) for output in range(len(wiring.sources)))
+
+
 def _answer(wiring: Wiring, output: int) -> str:
     stack, place = STACKS[wiring.signature.outputs[output].type], wiring.place(output)
     return {
-        Source.STACK: f"from_stack({stack}_stack, {place})",
+        Source.STACK: f"from_stack({stack}_stack, {place}, {stack!r})",
         Source.SLOT: f"from_slot(slots.get({place}), {stack!r})",
         Source.PRINTED: reading(stack).format("output"),
     }[wiring.sources[output]]

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Collection, Iterable
 
 from evosynth.export import push_answers
+from evosynth.export.names import MODULES
 from evosynth.push import plain, tree
 
 
@@ -14,13 +15,14 @@ def names_in(nodes: Iterable[ast.AST]) -> set[str]:
 
 
 def with_helpers(source: str, name: str) -> str:
-    """The source, after the definitions that it uses. `name`, which it must not use, is kept free for its function."""
+    """The source, after the definitions that it uses. `name` is kept free for the exported function."""
     module = ast.parse(source)
-    module.body[:0] = helpers_for(names_in([module]))
+    own = [node for node in module.body if not isinstance(node, ast.Import)]
+    module.body = _helpers_for(set().union(*map(_globals_of, own))) + own
     return ast.unparse(_renamed(module, name)) + "\n"
 
 
-def helpers_for(names: Collection[str]) -> list[ast.stmt]:
+def _helpers_for(names: Collection[str]) -> list[ast.stmt]:
     """Imports first, and each definition after those that it needs at once."""
     known, needed, pending = _definitions(), set(), list(names)
     while pending:
@@ -42,7 +44,7 @@ def _globals_of(node: ast.AST) -> set[str]:
 
 @functools.cache
 def _definitions() -> dict[str, str]:
-    found = {}
+    found = {module: f"import {module}" for module in MODULES}
     for module in (tree, plain, push_answers):
         for node in ast.parse(inspect.getsource(module)).body:
             match node:

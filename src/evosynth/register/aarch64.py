@@ -98,6 +98,19 @@ INLINE = {
     **dict.fromkeys(("bit_or", "either"), "orr x0, x1, x2"),
     "bit_xor": "eor x0, x1, x2",
     "bit_invert": "mvn x0, x1",
+    **{
+        f"word_{name}": f"{mnemonic} w0, w1, w2; sxtw x0, w0"
+        for name, mnemonic in {
+            "add": "add",
+            "subtract": "sub",
+            "multiply": "mul",
+            "shift_left": "lsl",
+            "shift_right": "lsr",
+            "xor": "eor",
+            "and": "and",
+            "or": "orr",
+        }.items()
+    },
     "negation": "eor x0, x1, #1",
     **{
         name: f"cmp x1, x2; cset x0, {condition}"
@@ -132,6 +145,7 @@ FIELDS = {
 }
 
 ENCODINGS = {
+    "add w0, w1, w2": "20 00 02 0b",
     "add x0, x0, x1": "00 00 01 8b",
     "add x0, x0, x10": "00 00 0a 8b",
     "add x0, x19, #2048": "60 02 20 91",
@@ -148,6 +162,7 @@ ENCODINGS = {
     "add x9, x20, x3, lsr #19": "89 4e 43 8b",
     "add x9, x22, x21, lsl #3": "c9 0e 15 8b",
     "adds x0, x1, x2": "20 00 02 ab",
+    "and w0, w1, w2": "20 00 02 0a",
     "and x0, x1, #524287": "20 48 40 92",
     "and x0, x1, #9223372036854775807": "20 f8 40 92",
     "and x0, x1, x2": "20 00 02 8a",
@@ -191,6 +206,7 @@ ENCODINGS = {
     "cset x0, ne": "e0 07 9f 9a",
     "dc cvau, x3": "23 7b 0b d5",
     "dsb ish": "9f 3b 03 d5",
+    "eor w0, w1, w2": "20 00 02 4a",
     "eor x0, x0, #1": "00 00 40 d2",
     "eor x0, x1, #1": "20 00 40 d2",
     "eor x0, x1, #9223372036854775808": "20 00 41 d2",
@@ -222,9 +238,11 @@ ENCODINGS = {
     "ldr x3, [x19, #<>]": "63 02 40 f9",
     "ldr x3, [x9]": "23 01 40 f9",
     "ldr x9, [x19, #2032]": "69 fa 43 f9",
+    "lsl w0, w1, w2": "20 20 c2 1a",
     "lsl x1, x1, #3": "21 f0 7d d3",
     "lsl x4, x4, x3": "84 20 c3 9a",
     "lsl x9, x9, #3": "29 f1 7d d3",
+    "lsr w0, w1, w2": "20 24 c2 1a",
     "lsr x1, x1, #19": "21 fc 53 d3",
     "mov x0, #0": "00 00 80 d2",
     "mov x0, #1": "20 00 80 d2",
@@ -241,10 +259,12 @@ ENCODINGS = {
     "movk x16, #<>, lsl #32": "10 00 c0 f2",
     "mrs x2, ctr_el0": "22 00 3b d5",
     "msub x9, x0, x2, x1": "09 84 02 9b",
+    "mul w0, w1, w2": "20 7c 02 1b",
     "mul x0, x1, x2": "20 7c 02 9b",
     "mvn x0, x1": "e0 03 21 aa",
     "neg x3, x4": "e3 03 04 cb",
     "negs x0, x1": "e0 03 01 eb",
+    "orr w0, w1, w2": "20 00 02 2a",
     "orr x0, x1, x2": "20 00 02 aa",
     "ret": "c0 03 5f d6",
     "sdiv x0, x1, x2": "20 0c c2 9a",
@@ -258,10 +278,12 @@ ENCODINGS = {
     "str x23, [sp, #48]": "f7 1b 00 f9",
     "str x9, [x19, #2032]": "69 fa 03 f9",
     "str x9, [x19, #2040]": "69 fe 03 f9",
+    "sub w0, w1, w2": "20 00 02 4b",
     "sub x19, x0, #2048": "13 00 20 d1",
     "subs x0, x1, x2": "20 00 02 eb",
     "subs x9, x9, #8": "29 21 00 f1",
     "subs x9, x9, x21": "29 01 15 eb",
+    "sxtw x0, w0": "00 7c 40 93",
     "tst x1, #524287": "3f 48 40 f2",
     "ubfx x3, x2, #0, #4": "43 0c 40 d3",
     "ubfx x3, x2, #16, #4": "43 4c 50 d3",

@@ -77,6 +77,16 @@ INLINE = {
     **dict.fromkeys(("bit_or", "either"), "mov rax, rsi; or rax, rdx"),
     "bit_xor": "mov rax, rsi; xor rax, rdx",
     "bit_invert": "mov rax, rsi; not rax",
+    **{
+        f"word_{name}": f"{operate}; movsxd rax, esi"
+        for name, operate in {
+            **{name: f"{name} esi, edx" for name in ("add", "xor", "and", "or")},
+            "subtract": "sub esi, edx",
+            "multiply": "imul esi, edx",
+            "shift_left": "mov ecx, edx; shl esi, cl",
+            "shift_right": "mov ecx, edx; shr esi, cl",
+        }.items()
+    },
     "negation": "mov rax, rsi; xor eax, 1",
     **{
         name: f"xor eax, eax; cmp rsi, rdx; set{condition} al"
@@ -108,6 +118,7 @@ FIELDS = {
 }
 
 ENCODINGS = {
+    "add esi, edx": "01 d6",
     "add r15, rax": "49 01 c7",
     "add rax, rdx": "48 01 d0",
     "add rax, rsi": "48 01 f0",
@@ -117,6 +128,7 @@ ENCODINGS = {
     "add rsi, rdx": "48 01 d6",
     "addsd xmm0, xmm1": "f2 0f 58 c1",
     "and eax, 524287": "25 ff ff 07 00",
+    "and esi, edx": "21 d6",
     "and rax, rdx": "48 21 d0",
     "and rsi, rcx": "48 21 ce",
     "btc rax, 63": "48 0f ba f8 3f",
@@ -137,6 +149,7 @@ ENCODINGS = {
     "cqo": "48 99",
     "divsd xmm0, xmm1": "f2 0f 5e c1",
     "idiv rcx": "48 f7 f9",
+    "imul esi, edx": "0f af f2",
     "imul rax, rdx": "48 0f af c2",
     "inc r12": "49 ff c4",
     "iretq": "48 cf",
@@ -162,6 +175,7 @@ ENCODINGS = {
     "mov eax, 1": "b8 01 00 00 00",
     "mov eax, cs": "8c c8",
     "mov eax, ss": "8c d0",
+    "mov ecx, edx": "89 d1",
     "mov qword ptr [rbx - 8], rax": "48 89 43 f8",
     "mov r13d, 524287": "41 bd ff ff 07 00",
     "mov r14, qword ptr [rbx - 8]": "4c 8b 73 f8",
@@ -185,10 +199,12 @@ ENCODINGS = {
     "movq rax, xmm0": "66 48 0f 7e c0",
     "movq xmm0, rsi": "66 48 0f 6e c6",
     "movq xmm1, rdx": "66 48 0f 6e ca",
+    "movsxd rax, esi": "48 63 c6",
     "movzx eax, al": "0f b6 c0",
     "mulsd xmm0, xmm1": "f2 0f 59 c1",
     "neg rax": "48 f7 d8",
     "not rax": "48 f7 d0",
+    "or esi, edx": "09 d6",
     "or rax, rdx": "48 09 d0",
     "pop r12": "41 5c",
     "pop r13": "41 5d",
@@ -211,10 +227,13 @@ ENCODINGS = {
     "setl al": "0f 9c c0",
     "setle al": "0f 9e c0",
     "setne al": "0f 95 c0",
+    "shl esi, cl": "d3 e6",
     "shl r14, 16": "49 c1 e6 10",
+    "shr esi, cl": "d3 ee",
     "shr rcx, 19": "48 c1 e9 13",
     "shr rdx, 19": "48 c1 ea 13",
     "shr rsi, 19": "48 c1 ee 13",
+    "sub esi, edx": "29 d6",
     "sub qword ptr [rbx - 16], 8": "48 83 6b f0 08",
     "sub qword ptr [rbx - 16], r13": "4c 29 6b f0",
     "sub rax, rdx": "48 29 d0",
@@ -231,6 +250,7 @@ ENCODINGS = {
     "ucomisd xmm1, xmm0": "66 0f 2e c8",
     "xor eax, 1": "83 f0 01",
     "xor eax, eax": "31 c0",
+    "xor esi, edx": "31 d6",
     "xor r12d, r12d": "45 31 e4",
     "xor r15d, r15d": "45 31 ff",
     "xor rax, rdx": "48 31 d0",

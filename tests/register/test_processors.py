@@ -4,13 +4,13 @@ import os
 import random
 import re
 
-import capstone
 import pytest
 import unicorn
 from emulator import CODE, Emulator
 from random_programs import machines, random_population, variant_programs
 from unicorn import arm64_const as arm
 
+from evosynth.export.disassembly import disassemble
 from evosynth.register import native
 from evosynth.register.language import Language
 from evosynth.register.layout import BELOW_FRAME, SLOTS
@@ -28,11 +28,8 @@ def used_lines(processor):
     return {line for line in lines if line and not line.endswith(":")}
 
 
-def disassembled(processor, code, address=0):
-    disassembler = capstone.Cs(*(getattr(capstone, name) for name in processor.CAPSTONE))
-    found = list(disassembler.disasm_lite(code, address))
-    assert sum(size for _, size, _, _ in found) == len(code)
-    return [f"{mnemonic} {operands}".strip() for _, _, mnemonic, operands in found]
+def disassembled(processor, code):
+    return [line.text for line in disassemble(processor, code)]
 
 
 def plain(line):

@@ -73,7 +73,11 @@ class Program:
         vars(self).update(vars(_from_json(state)))
 
     def export(self, language: str) -> str:
-        return self.source if language == "python" else self.code.export(language, self.name)
+        if language == "python":
+            return self.source
+        source, mark = self.code.export(language, self.name), {"c": "//", "asm": ";"}.get(language)
+        caveat = self.caveat.rstrip("\\/ ")  # in C, these could continue the comment on the next line
+        return f"{mark} Partial: {caveat}\n{source}" if mark and self.caveat else source
 
     def check(self, examples: Examples, tolerance: float = RELATIVE_TOLERANCE, accepts: Accepts | None = None) -> Score:
         """Run the exported source on every example. `accepts(result, expected)` replaces the tolerance."""

@@ -45,9 +45,19 @@ class RegisterCode:
         return saving.to_json(self.program)
 
     def export(self, language: str, name: str) -> str:
-        if language != "python":
-            raise InputError(f"a register program can be exported to python, not to {language}")
-        return lay_out(write_python(tidy(lower(self.program)), name))
+        match language:
+            case "python":
+                return lay_out(write_python(tidy(lower(self.program)), name))
+            case "c":
+                from evosynth.export.c.module import write_c
+
+                return write_c({name: tidy(lower(self.program))})
+            case "asm":
+                from evosynth.export.disassembly import host
+                from evosynth.export.register_listing import write_listing
+
+                return write_listing(self.program, name, host())
+        raise InputError(f"a register program can be exported to python, c or asm, not to {language}")
 
     def halts(self, examples: Examples) -> Sequence[bool]:
         faults = errors_of(self.program, examples, [Measure(0, Distance.MISMATCH)])

@@ -115,7 +115,7 @@ def _with_literal(node: ir.Apply, value: ir.Expression, constant: ir.Literal) ->
         return value if constant.value == (name == "equal") else negated(value)
     if name == "stride" and constant.value == -1:
         return ir.apply("reverse", value, item=node.item)
-    if name in _OTHER_SIGN and constant.value < 0:
+    if name in _OTHER_SIGN and -(2**63) < constant.value < 0:
         return _fold_node(ir.apply(_OTHER_SIGN[name], value, ir.Literal(-constant.value, constant.type)))
     if name in ("add", "subtract") and isinstance(value, ir.Apply) and ir.is_call(value, "add", "subtract"):
         inner = value.arguments[1]

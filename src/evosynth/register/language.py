@@ -179,6 +179,9 @@ class Language:
             index = stop
         return tuple(instructions)
 
+    def operand(self, slot: int) -> Operand | None:
+        return self._operands.get(slot)
+
     def _register(self, slot: int) -> Register:
         register = self._operands[slot]
         assert isinstance(register, Register)

@@ -26,8 +26,8 @@ MAX_SLOT_BYTES = 320
 JUMP_SHIFT = 2
 """A distance is shifted down by this much after it is shifted up, as a field may drop its lowest bits."""
 
-_SLOTS = {"a": A, "b": B, "c": C, "target": TARGET}
-_SOURCES = {**_SLOTS, "destination": DESTINATION, "fault": FAULT}
+SLOT_HOLES = {"a": A, "b": B, "c": C, "target": TARGET}
+_SOURCES = {**SLOT_HOLES, "destination": DESTINATION, "fault": FAULT}
 _IMMEDIATES = ("item", "address")
 _MAX_HOLES = 15
 _NARROW, _WIDE = struct.Struct("<I"), struct.Struct("<Q")
@@ -89,6 +89,17 @@ def assemble(processor: Processor, source: str, **values: int) -> bytes:
     return bytes(code)
 
 
+def holes_of(processor: Processor, source: str) -> dict[int, str]:
+    """The name of each hole, by the offset of its instruction."""
+    holes, offset = {}, 0
+    for line in source.split(";"):
+        encoded, name, field = _encode(processor, line)
+        if field:
+            holes[offset] = name
+        offset += len(encoded)
+    return holes
+
+
 @functools.cache
 def _row(processor: Processor, source: str) -> tuple[bytes, list[_Hole]]:
     """A row of the table, and the holes for a called operation's address and item type."""
@@ -101,7 +112,7 @@ def _row(processor: Processor, source: str) -> tuple[bytes, list[_Hole]]:
 
 def _patch(hole: _Hole, code: bytearray) -> bytes:
     field = hole.field
-    shift = field.position - field.dropped + (3 if hole.name in _SLOTS else JUMP_SHIFT)
+    shift = field.position - field.dropped + (3 if hole.name in SLOT_HOLES else JUMP_SHIFT)
     word = _NARROW.unpack_from(code, hole.offset)[0] | field.place(0)
     return struct.pack("<hbbII", hole.offset, _SOURCES[hole.name], shift, field.mask, word)
 
@@ -133,7 +144,7 @@ def _encode(processor: Processor, line: str) -> tuple[bytes, str, Field | None]:
     encoded = bytes.fromhex(processor.ENCODINGS[line])
     if not name:
         return encoded, "", None
-    kind = "slot" if name in _SLOTS else name if name in _IMMEDIATES else "jump"
+    kind = "slot" if name in SLOT_HOLES else name if name in _IMMEDIATES else "jump"
     field = processor.FIELDS.get(line) or processor.FIELDS[kind]
     return encoded + bytes(_word(field).size * field.appended), name, field
 

@@ -1,0 +1,1 @@
+"""Register programs as self-contained C modules."""

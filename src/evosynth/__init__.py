@@ -10,15 +10,17 @@ if TYPE_CHECKING:
     from evosynth.api.program import Program, load_program
     from evosynth.api.solve import Result
     from evosynth.api.synthesize import synthesize
+    from evosynth.studies.runner import run_study
 
-__all__ = ["InputError", "Program", "Result", "generations", "load_program", "synthesize"]
+__all__ = ["InputError", "Program", "Result", "generations", "load_program", "run_study", "synthesize"]
 
 _HOMES = {
-    "Program": "program",
-    "load_program": "program",
-    "Result": "solve",
-    "generations": "generations",
-    "synthesize": "synthesize",
+    "Program": "api.program",
+    "load_program": "api.program",
+    "Result": "api.solve",
+    "generations": "api.generations",
+    "synthesize": "api.synthesize",
+    "run_study": "studies.runner",
 }
 
 
@@ -26,4 +28,4 @@ def __getattr__(name: str) -> Any:
     """Numba is imported on first use, so that `evosynth --help` is quick."""
     if name not in _HOMES:
         raise AttributeError(f"module 'evosynth' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"evosynth.api.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"evosynth.{_HOMES[name]}"), name)

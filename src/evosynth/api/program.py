@@ -72,6 +72,11 @@ class Program:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(_from_json(state)))
 
+    @property
+    def listing(self) -> str:
+        """The form that reads best. A Push program's Python is mostly its interpreter."""
+        return self.export("push" if self.engine == "push" else "python")
+
     def export(self, language: str) -> str:
         if language == "python":
             return self.source
@@ -99,17 +104,8 @@ class Program:
         return None if accepts(actual, expected) else f"gave {actual!r}"
 
     def to_json(self) -> dict[str, Any]:
-        inputs, outputs = (
-            [{"name": column.name, "type": column.type.name.lower()} for column in columns]
-            for columns in (self.signature.inputs, self.signature.outputs)
-        )
-        described = {
-            "engine": self.engine,
-            "name": self.name,
-            "caveat": self.caveat,
-            "inputs": inputs,
-            "outputs": outputs,
-        }
+        described = {"engine": self.engine, "name": self.name, "caveat": self.caveat}
+        described |= SavedSignature.of(self.signature).model_dump()
         return {"format": FORMAT, **described, "program": self.code.to_json()}
 
     def save(self, path: str | Path) -> None:
@@ -121,15 +117,30 @@ class _Column(BaseModel):
     type: Literal["int", "float", "bool", "str", "ints", "floats", "bools", "strs"]
 
 
-class _Saved(BaseModel):
+class SavedSignature(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
+    inputs: list[_Column] = Field(min_length=1, max_length=64)
+    outputs: list[_Column] = Field(min_length=1, max_length=12)
+
+    @staticmethod
+    def of(signature: Signature) -> "SavedSignature":
+        inputs, outputs = (
+            [{"name": column.name, "type": column.type.name.lower()} for column in columns]
+            for columns in (signature.inputs, signature.outputs)
+        )
+        return SavedSignature.model_validate({"inputs": inputs, "outputs": outputs})
+
+    def signature(self) -> Signature:
+        sides = (self.inputs, self.outputs)
+        return Signature(*(tuple(Column(c.name, Type[c.type.upper()]) for c in side) for side in sides))
+
+
+class _Saved(SavedSignature):
     format: Literal[1]
     engine: Literal["register", "push"]
     name: str
     caveat: str = Field(pattern=r"^[ -~]*$")  # it becomes a comment, so it must stay on its line
-    inputs: list[_Column] = Field(min_length=1, max_length=64)
-    outputs: list[_Column] = Field(min_length=1, max_length=12)
     program: Any
 
 
@@ -149,10 +160,7 @@ def _from_json(content: Any) -> Program:
         raise InputError(f"it has format {content['format']}, from a later evosynth; upgrade to open it")
     saved = _Saved.model_validate(content)
     check_function_name(saved.name)
-    inputs, outputs = (
-        tuple(Column(c.name, Type[c.type.upper()]) for c in side) for side in (saved.inputs, saved.outputs)
-    )
-    signature = Signature(inputs, outputs)
+    signature = saved.signature()
     return Program(
         saved.engine, signature, engine_named(saved.engine).load(saved.program, signature), saved.name, saved.caveat
     )

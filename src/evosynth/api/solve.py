@@ -79,6 +79,7 @@ def solve(
     observe: Callable[[Generation], object] | None = None,
     start: Genomes | None = None,
     accepts: Accepts | None = None,
+    engine: Engine | None = None,
 ) -> Result:
     """Ctrl-C ends the search, and the result is then the best so far, marked `interrupted`.
 
@@ -86,11 +87,12 @@ def solve(
     observe: gets each whole generation, in order. It ends the search there by returning `True`.
     start: the first population.
     accepts: says whether a result is the expected one, where the hints have their own precision.
+    engine: one that is already made from these examples and settings, such as the one that loaded `start`.
     """
     check_function_name(name)
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
-    run = _Run(examples, settings, name, engine_named(settings.engine)(examples, settings, hints), watch)
+    run = _Run(examples, settings, name, engine or engine_named(settings.engine)(examples, settings, hints), watch)
     audience = Audience(record, {metric: METRICS[metric] for metric in settings.metrics}, observe)
     while True:
         found = run.search(audience, start)

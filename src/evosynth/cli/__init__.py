@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from evosynth.cli import bench, programs, solve
+from evosynth.cli import bench, programs, solve, study
 from evosynth.core.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app.command()(programs.run)
 app.command()(programs.export)
 app.command()(bench.bench)
 app.command()(bench.cases)
+app.command()(study.study)
+app.command()(study.report)
 
 
 def main() -> None:

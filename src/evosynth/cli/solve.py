@@ -4,7 +4,7 @@ import contextlib
 import json
 import reprlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _FAILURES_SHOWN = 10
 _PROGRAM, _SETTINGS, _LOG = "program.json", "settings.json", "log.txt"
+_KEPT = (_PROGRAM, _SETTINGS, _LOG, "result.json", "report.html")
 
 
 def solve(
@@ -29,7 +30,7 @@ def solve(
     out: Annotated[Path | None, Option("-o", metavar="solution.py", help="Also write the source here.")] = None,
     name: Annotated[str, Option(help="The function's name.")] = "solution",
     test: Annotated[Path | None, Option(metavar="FILE", help="Unseen examples to check the result on.")] = None,
-    run_dir: Annotated[Path | None, Option(metavar="DIR", help="Keep the settings, log and program.json here.")] = None,
+    run_dir: Annotated[Path | None, Option(metavar="DIR", help="Keep the settings, program and a report here.")] = None,
     types: Annotated[
         list[str] | None, Option("--type", metavar="COLUMN=TYPE", help="Override an inferred type.")
     ] = None,
@@ -58,12 +59,19 @@ def solve(
         config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset
     )
     if run_dir:
+        if (run_dir / "study.json").exists():
+            raise InputError(f"{run_dir} holds a study; give this run a folder of its own")
         run_dir.mkdir(parents=True, exist_ok=True)
-    for path in [*([out] if out else []), *(run_dir / kept for kept in (_PROGRAM, _SETTINGS, _LOG) if run_dir)]:
+    for path in [*([out] if out else []), *(run_dir / kept for kept in _KEPT if run_dir)]:
         options.check_writable(path, (file, test, config))
 
     from evosynth.api import solve as api
 
+    chronicle = None
+    if run_dir:
+        from evosynth.studies.report.single import Chronicle
+
+        chronicle = Chronicle()
     with contextlib.ExitStack() as stack:
         logs = [stack.enter_context((run_dir / _LOG).open("a", encoding="utf-8"))] if run_dir else []
 
@@ -73,7 +81,7 @@ def solve(
 
         say(f"{len(examples):,} examples of {examples.signature}")
         with shown_progress() as show:
-            watchers = [show, *map(plain_lines, logs)]
+            watchers: list[Callable[[Status], object]] = [show, *map(plain_lines, logs), *filter(None, [chronicle])]
 
             def watch(status: "Status") -> None:
                 for watcher in watchers:
@@ -91,6 +99,8 @@ def solve(
         write_atomically(
             run_dir / _SETTINGS, json.dumps({"format": 1, "settings": result.settings.model_dump()}, indent=1)
         )
+    if run_dir and chronicle:
+        chronicle.write(run_dir, file.name, result, tested)
     raise Exit(130 if result.interrupted else 0 if result.solved else 1)
 
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evosynth.api.program import Accepts
 from evosynth.api.settings import Settings
 from evosynth.api.solve import Result, Status, solve
 from evosynth.benchmarks import Problem, cases_of
+from evosynth.problem.examples import Examples
+from evosynth.problem.hints import Hints
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,33 @@ class Trial:
         return {"problem": self.problem, "seed": self.result.seed, **verdict, **effort}
 
 
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """How one run is searched and judged."""
+
+    problem: Problem | None
+    settings: Settings
+    hints: Hints | None
+
+    @property
+    def accepts(self) -> Accepts | None:
+        """A search that has hints stops at the published precision, so that is what it is held to."""
+        return self.problem.accepts if self.problem and self.hints else None
+
+    def generalises(self, result: Result, test: Examples) -> bool:
+        accepts = self.problem.accepts if self.problem else None
+        return result.solved and not result.program.check(test, self.settings.tolerance, accepts).failures
+
+
+def set_up(problem: Problem | None, settings: Settings, seed: int) -> Setup:
+    """With no problem, the examples are a user's own."""
+    hints = problem.hints if problem and settings.preset != "default" and settings.engine == "push" else None
+    changes: dict[str, Any] = {"seed": seed}
+    if hints and not (settings.time_limit or settings.generations or settings.executions):
+        changes |= {"time_limit": settings.seconds, "generations": hints.generations}
+    return Setup(problem, settings.model_copy(update=changes), hints)
+
+
 def run_trial(
     problem: Problem,
     settings: Settings,
@@ -37,12 +67,6 @@ def run_trial(
 ) -> Trial:
     """The seed decides both the cases and the search. `data` is a folder of published cases."""
     train, test = cases_of(problem, seed, data)
-    hints = problem.hints if settings.preset != "default" and settings.engine == "push" else None
-    changes: dict[str, Any] = {"seed": seed}
-    if hints and not (settings.time_limit or settings.generations or settings.executions):
-        changes |= {"time_limit": settings.seconds, "generations": hints.generations}
-    # A search that has hints stops at the published precision, so that is what it is held to.
-    accepts = problem.accepts if hints else None
-    result = solve(train, settings.model_copy(update=changes), hints=hints, watch=watch, accepts=accepts)
-    generalised = result.solved and not result.program.check(test, accepts=problem.accepts).failures
-    return Trial(problem.name, result, generalised)
+    setup = set_up(problem, settings, seed)
+    result = solve(train, setup.settings, hints=setup.hints, watch=watch, accepts=setup.accepts)
+    return Trial(problem.name, result, setup.generalises(result, test))

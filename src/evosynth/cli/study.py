@@ -1,0 +1,115 @@
+"""`evosynth study` and `evosynth report`."""
+
+import contextlib
+import datetime
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from evosynth.core.errors import InputError
+
+if TYPE_CHECKING:
+    from evosynth.studies.results import Results
+    from evosynth.studies.runner import StudyStatus
+
+_PLAIN_INTERVAL, _QUIET_INTERVAL = 2.0, 60.0
+
+
+def study(
+    file: Annotated[Path, Argument(metavar="STUDY", help="A TOML file of problems, treatments and runs.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the runs and the report are kept.")],
+    runs: Annotated[int | None, Option(metavar="N", min=1, help="Runs in each cell, in place of the file's.")] = None,
+    workers: Annotated[int | None, Option(metavar="N", min=1, help="Runs at once; all cores if not given.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")] = None,
+) -> None:
+    """Run problems x treatments x seeds, and write a report. The same command again does only what is missing.
+
+    Exit status: 0 complete, 1 a run failed, 2 bad input, 130 interrupted.
+    """
+    from evosynth.studies.runner import run_study
+
+    try:
+        with _shown_progress() as watch:
+            results = run_study(file, out, runs=runs, workers=workers, scheduler=scheduler, watch=watch)
+    except KeyboardInterrupt:
+        print("Interrupted. The finished runs are stored, and the same command does the rest.", file=sys.stderr)
+        raise Exit(130) from None
+    _summarise(results)
+    raise Exit(1 if results.failures else 0)
+
+
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="Of a study, or of `solve --run-dir`.")]) -> None:
+    """Write the report again from what is stored. A study may still be running."""
+    from evosynth.studies.folder import MANIFEST
+    from evosynth.studies.report.single import RESULT, report_single
+
+    if (folder / MANIFEST).exists():
+        from evosynth.studies.report.study import report_study
+
+        _summarise(report_study(folder))
+    elif (folder / RESULT).exists():
+        print(f"Report: {report_single(folder)}")
+    else:
+        raise InputError(f"{folder} has nothing to report: it is not the folder of a study or of a finished solve")
+
+
+def _summarise(results: "Results") -> None:
+    from evosynth.studies.report import summaries
+    from evosynth.studies.report.page import REPORT
+    from evosynth.studies.report.statistics import tallies_of
+
+    tallies = tallies_of(results)
+    rows = [("problem", "treatment", "successes")]
+    rows += [(tally.problem, tally.treatment, f"{tally.successes:,} of {len(tally.runs):,}") for tally in tallies]
+    first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
+    for problem, treatment, count in rows:
+        print(f"{problem:<{first}}  {treatment:<{second}}  {count}")
+    for problem, treatment, _, _, saved, _ in summaries.harvests(results, tallies).rows:
+        outcome = f"populations saved: {saved:,}" if saved else "no run met the condition for saving its population"
+        print(f"{problem} under {treatment}: {outcome}.")
+    failed = f" Failed: {len(results.failures):,}; the report says why." if results.failures else ""
+    print(f"Runs done: {len(results.runs):,} of {results.planned:,}.{failed} Report: {results.folder / REPORT}")
+
+
+def _describe(status: "StudyStatus") -> str:
+    parts = [f"{status.stored + status.finished:,} of {status.total:,} runs done"]
+    if status.failed:
+        parts.append(f"{status.failed:,} failed")
+    if not status.left:
+        parts.append("writing the report")
+    elif (seconds := status.seconds_left) is not None:
+        parts.append(f"about {datetime.timedelta(seconds=max(1, round(seconds)))} left")
+    return ", ".join(parts)
+
+
+@contextlib.contextmanager
+def _shown_progress() -> Iterator[Callable[["StudyStatus"], None]]:
+    """A bar in a terminal, and plain lines anywhere else."""
+    if not sys.stderr.isatty():
+        yield _plain_lines()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = TimeElapsedColumn(), BarColumn(), "{task.description}"
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("reading the study", total=None)
+        yield lambda status: bar.update(
+            task, description=_describe(status), total=status.total, completed=status.total - status.left
+        )
+
+
+def _plain_lines() -> Callable[["StudyStatus"], None]:
+    written_at, written_left = -_QUIET_INTERVAL, -1
+
+    def watch(status: "StudyStatus") -> None:
+        nonlocal written_at, written_left
+        interval = _QUIET_INTERVAL if status.left == written_left else _PLAIN_INTERVAL
+        if not status.left or status.seconds - written_at >= interval:
+            written_at, written_left = status.seconds, status.left
+            print(_describe(status), file=sys.stderr, flush=True)
+
+    return watch

@@ -1,0 +1,72 @@
+"""A cell is one problem under one treatment. All its runs have the same design."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evosynth.api.settings import Settings, resolve_settings
+from evosynth.core.errors import InputError
+from evosynth.studies.conditions import Save
+from evosynth.studies.definition import MOST_RUNS, Study
+from evosynth.studies.records import Design
+from evosynth.studies.subjects import Subject, subjects_of
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    subject: Subject
+    treatment: str
+    written: dict[str, Any]
+    """The settings as the study gives them. Each worker resolves them for itself."""
+    save: Save | None
+    design: Design
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.subject.name, self.treatment
+
+
+def cells_of(study: Study, base: Path) -> list[Cell]:
+    """Reads every file that the study names, and checks every setting."""
+    treatments = {name: _treatment(study, name) for name in study.treatments}
+    cells = []
+    for subject in subjects_of(study, base):
+        for name, (written, settings) in treatments.items():
+            if subject.start and subject.start.engine != settings.engine:
+                raise InputError(
+                    f"{subject.name} is a {subject.start.engine} population, "
+                    f"and treatment {name!r} has the engine {settings.engine}"
+                )
+            save = study.treatments[name].save or study.save
+            design = Design(
+                first_seed=study.seed,
+                cases=subject.digest,
+                settings=settings.model_dump(mode="json"),
+                save=save.model_dump(exclude_defaults=True) if save else None,
+            )
+            cells.append(Cell(subject, name, written, save, design))
+    if len(cells) * study.runs > MOST_RUNS:
+        raise InputError(f"the study has {len(cells) * study.runs:,} runs, and the most is {MOST_RUNS:,}")
+    return cells
+
+
+def _treatment(study: Study, name: str) -> tuple[dict[str, Any], Settings]:
+    written = {"threads": 1, **study.settings, **(study.treatments[name].model_extra or {})}
+    try:
+        for key in sorted(written.keys() & {"seed", "runs", "problems"}):
+            raise InputError(f"`{key}` belongs at the top of the study, above the first table")
+        return written, resolve_settings(written)
+    except InputError as error:
+        raise InputError(f"treatment {name!r}: {error}") from None
+
+
+def changes(stored: Design, wanted: Design) -> Iterator[str]:
+    """How a cell now differs from its stored runs."""
+    if stored.cases != wanted.cases:
+        yield "its examples or first population have changed"
+    # A setting that did not exist when the run was stored had what is now its default.
+    before = {**resolve_settings().model_dump(mode="json"), **stored.settings}
+    pairs = {name: (before[name], value) for name, value in wanted.settings.items()}
+    pairs |= {"seed": (stored.first_seed, wanted.first_seed), "save": (stored.save, wanted.save)}
+    yield from (f"{name} was {old!r} and is now {new!r}" for name, (old, new) in pairs.items() if old != new)

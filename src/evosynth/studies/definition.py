@@ -1,0 +1,102 @@
+"""A study as its author writes it, in TOML or as the same tables in Python."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from evosynth.core.errors import InputError, explain, unknown_name
+from evosynth.studies.conditions import Save
+
+MOST_RUNS = 1_000_000
+
+
+def _printable(name: str) -> str:
+    if not name.strip() or not name.isprintable() or len(name) > 200:
+        raise ValueError(f"a name has from 1 to 200 printable characters, unlike {name!r:.60}")
+    return name
+
+
+def _as_text(given: Any) -> Any:
+    return os.fspath(given) if isinstance(given, os.PathLike) else given
+
+
+Name = Annotated[str, AfterValidator(_printable)]
+_Path = Annotated[str, BeforeValidator(_as_text)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+
+class ProblemEntry(_Table):
+    """`source` is a benchmark, a suite, a file of examples or a saved population. The rest is for files."""
+
+    source: _Path = Field(min_length=1)
+    name: Name | None = None
+    test: _Path | None = None
+    outputs: list[str] = []
+    types: dict[str, str] = {}
+    dialect: str | None = None
+
+
+def _known_keys(table: type[BaseModel], what: str) -> BeforeValidator:
+    def check(given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in table.model_fields:
+                raise unknown_name(what, str(key), table.model_fields)
+        return given
+
+    return BeforeValidator(check)
+
+
+def _entry(given: Any) -> Any:
+    return {"source": given} if isinstance(given, str | os.PathLike) else given
+
+
+_Entry = Annotated[ProblemEntry, _known_keys(ProblemEntry, "key"), BeforeValidator(_entry)]
+_Save = Annotated[Save, _known_keys(Save, "key")]
+
+
+class Treatment(BaseModel):
+    """Every key but `save` is a setting."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    save: _Save | None = None
+
+
+class Study(_Table):
+    title: Name | None = None
+    problems: list[_Entry] = Field(min_length=1)
+    runs: int = Field(1, ge=1, le=MOST_RUNS)
+    seed: int = Field(1, ge=0, lt=2**62)
+    """Of run 0. Each later run has the next."""
+    data: _Path | None = None
+    """A folder of published benchmark cases."""
+    settings: dict[str, Any] = {}
+    save: _Save | None = None
+    treatments: dict[Name, Treatment] = Field({"default": Treatment()}, min_length=1)
+
+
+def study_from(tables: Mapping[str, Any], source: str = "the study") -> Study:
+    try:
+        for key in tables:
+            if key not in Study.model_fields:
+                raise InputError(f"{unknown_name('key', str(key), Study.model_fields)} (settings go under [settings])")
+        return Study.model_validate(dict(tables))
+    except (ValidationError, InputError) as error:
+        raise InputError(f"{source}: {explain(error) if isinstance(error, ValidationError) else error}") from None
+
+
+def read_study(path: Path) -> Study:
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"cannot read the study in {path}: {getattr(error, 'strerror', None) or error}") from None
+    return study_from(tables, str(path))

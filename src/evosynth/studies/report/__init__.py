@@ -1,0 +1,1 @@
+"""Reports: statistics, tables, figures and one self-contained page."""

@@ -1,0 +1,103 @@
+"""Success rates with their intervals, and tests between treatments."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import stats
+
+from evosynth.studies.results import Results
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The runs of one cell. It has at least one."""
+
+    problem: str
+    treatment: str
+    runs: pl.DataFrame
+
+    @functools.cached_property
+    def successes(self) -> int:
+        return int(self.runs["success"].sum())
+
+    @property
+    def rate(self) -> float:
+        return self.successes / len(self.runs)
+
+    @functools.cached_property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's."""
+        low, high = stats.binomtest(self.successes, len(self.runs)).proportion_ci(1 - LEVEL, method="wilson")
+        return float(low), float(high)
+
+    def efforts(self, column: str) -> NDArray[np.float64]:
+        """What each run spent to succeed, sorted. A run that did not succeed counts as infinite."""
+        return np.sort(np.where(self.runs["success"].to_numpy(), self.runs[column].to_numpy(), np.inf))
+
+    def median_effort(self, column: str) -> float | None:
+        """Of the successes."""
+        return float(np.median(self.efforts(column)[: self.successes])) if self.successes else None
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    p: float
+    corrected: float
+    leader: str | None
+    """The better treatment, if the corrected p is below `LEVEL`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    first: Tally
+    second: Tally
+    success: Test
+    effort: Test
+
+
+def tallies_of(results: Results) -> list[Tally]:
+    cells = results.runs.partition_by("problem", "treatment", maintain_order=True)
+    return [Tally(runs["problem"][0], runs["treatment"][0], runs) for runs in cells]
+
+
+def compare(tallies: Sequence[Tally]) -> list[Comparison]:
+    """Every pair of treatments on every problem. Each kind of test is corrected over the whole study."""
+    problems = itertools.groupby(tallies, lambda tally: tally.problem)
+    pairs = [pair for _, cells in problems for pair in itertools.combinations(cells, 2)]
+    kinds = []
+    for test in (_fisher, _mann_whitney):
+        outcomes = [test(*pair) for pair in pairs]
+        corrected = holm([p for p, _ in outcomes])
+        kinds.append(
+            [Test(p, q, ahead if q < LEVEL else None) for (p, ahead), q in zip(outcomes, corrected, strict=True)]
+        )
+    return [Comparison(*pair, *tests) for pair, tests in zip(pairs, zip(kinds[0], kinds[1], strict=True), strict=True)]
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1).tolist()
+
+
+def _fisher(first: Tally, second: Tally) -> tuple[float, str]:
+    counts = [[tally.successes, len(tally.runs) - tally.successes] for tally in (first, second)]
+    return float(stats.fisher_exact(counts).pvalue), (first if first.rate > second.rate else second).treatment
+
+
+def _mann_whitney(first: Tally, second: Tally) -> tuple[float, str]:
+    """On executions until success. The runs that never succeeded tie for last."""
+    ranks = stats.rankdata(np.concatenate([first.efforts("executions"), second.efforts("executions")]))
+    if ranks.min() == ranks.max():
+        return 1.0, first.treatment
+    outcome = stats.mannwhitneyu(ranks[: len(first.runs)], ranks[len(first.runs) :])
+    ahead = first if outcome.statistic < len(first.runs) * len(second.runs) / 2 else second
+    return float(outcome.pvalue), ahead.treatment

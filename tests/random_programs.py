@@ -1,22 +1,30 @@
 """Random register programs and edge-heavy inputs for them."""
 
+import functools
 import math
 import random
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from evosynth.core.keys import Key
 from evosynth.core.types import Column, Signature, Type
 from evosynth.core.workers import Workers
+from evosynth.primitives.catalogue import OPERATIONS
+from evosynth.primitives.linked.links import link_all
+from evosynth.primitives.operation import Role
 from evosynth.problem.examples import Example, Examples
-from evosynth.problem.measures import default_measures
+from evosynth.problem.measures import WORST, default_measures
 from evosynth.register.constants import infer_constants
-from evosynth.register.language import Language, empty_program
+from evosynth.register.features import Features
+from evosynth.register.language import Candidate, Language, empty_program
 from evosynth.register.machine import RegisterMachine
 from evosynth.register.mutation import EXPLORING, Edit, Mutation
 from evosynth.register.native import why_unavailable
-from evosynth.register.program import Input, Instruction, Register
+from evosynth.register.program import Constant, Input, Instruction, Register, subfunction_signature
+from evosynth.register.structure import Jumps, suited
 from evosynth.register.variants import VARIANTS, Form, opcode_of
 from evosynth.search.variation import Crossover
 
@@ -87,20 +95,81 @@ def variant_programs(chance, case_count, variants=VARIANTS):
         yield replace(empty, instructions=(Instruction(variant, target, operands, body),)), examples
 
 
+def random_examples(seed, count, chance):
+    inputs, outputs = chance.choices(VALUE_TYPES, k=chance.randint(1, 5)), chance.choices(VALUE_TYPES, k=1 + seed % 2)
+    return examples_of(inputs, outputs, count, chance)
+
+
 def random_population(seed, count, cases=8):
     """Examples of a random signature, both machines for them, and programs that were grown, grafted and crossed."""
     chance = random.Random(seed)
-    inputs, outputs = chance.choices(VALUE_TYPES, k=chance.randint(1, 5)), chance.choices(VALUE_TYPES, k=1 + seed % 2)
-    examples = examples_of(inputs, outputs, cases, chance)
+    examples = random_examples(seed, cases, chance)
     language = Language(empty_program(examples.signature, {}), infer_constants(examples))
+    blocks = Mutation(language, EXPLORING | {Edit.LOOP: 25, Edit.BRANCH: 25, Edit.BLOCK: 15}, again=0.6)
+    varieties = [blocks, Mutation(language, again=0.7), Mutation(language, graft=True), Crossover()]
+    return _population(seed, count, examples, language, chance.choices(varieties, k=chance.randrange(5)))
+
+
+def _population(seed, count, examples, language, varieties, culls=False):
+    """If it `culls`, a program that faults on every case seldom has children."""
     interpreter, native = machines(language, examples)
     key = Key.from_seed(seed)
     genomes = interpreter.create(count, key, Workers())
-    blocks = Mutation(language, EXPLORING | {Edit.LOOP: 25, Edit.BRANCH: 25, Edit.BLOCK: 15}, again=0.6)
-    varieties = [blocks, Mutation(language, again=0.7), Mutation(language, graft=True), Crossover()]
-    for step, vary in enumerate(chance.choices(varieties, k=chance.randrange(5))):
+    for step, vary in enumerate(varieties):
         children = genomes.blank(count)
         parents = np.random.default_rng([seed, step]).integers(count, size=(count, vary.parents))
+        if culls:
+            odds = 0.05 + (native.errors(genomes, np.arange(len(examples)), Workers()) < WORST).any(axis=1)
+            parents = np.random.default_rng([seed, step]).choice(count, parents.shape, p=odds / odds.sum())
         vary(genomes, parents, children, key.child(step), Workers())
         genomes = children
     return examples, interpreter, native, genomes
+
+
+def share(words: str, numbers: list[int]) -> int:
+    """A Python function to link. It raises where the list is empty."""
+    return len(words.strip()) // len(numbers)
+
+
+@functools.cache
+def linked_functions():
+    """Those in C only where there is a compiler."""
+    return link_all([share, *[Path(__file__).with_name("linked_functions.c")] * bool(shutil.which("cc"))])
+
+
+def featured_language(examples, chance, externals=True):
+    """Has every feature, with subfunctions of random signatures, two of them alike so that crossover mixes them."""
+    kinds = [Type.INT, Type.INT, *Type, *(column.type for column in examples.signature.inputs)]
+    signatures = [
+        subfunction_signature(chance.choices(kinds, k=chance.randint(1, 3)), result)
+        for result in (examples.signature.outputs[0].type, chance.choice([Type.INT, Type.BOOL, chance.choice(kinds)]))
+    ]
+    subfunctions = tuple(empty_program(signature, {}) for signature in [signatures[0], *signatures])
+    features = Features(
+        operations=frozenset(OPERATIONS.values()),
+        externals=linked_functions() if externals else (),
+        jumps=True,
+        memory=4,
+        recursion=chance.random() < 0.5,
+        call_budget=40,
+    )
+    candidates = [*infer_constants(examples), Candidate(Constant(Type.INTS, [0] * 4), {Role.VALUE: 9})]
+    return Language(replace(empty_program(examples.signature, {}), subfunctions=subfunctions), candidates, features)
+
+
+def featured_varieties(language):
+    mutation = Mutation(language, largest=250)
+    loops = replace(mutation, edits={Edit.LOOP: 1}, again=0.1)
+    blocks = replace(mutation, edits=EXPLORING | {Edit.LOOP: 30, Edit.BRANCH: 30, Edit.BLOCK: 20}, again=0.6)
+    branch = replace(mutation, edits={Edit.BRANCH: 1}, again=0.1)
+    plain = [loops, blocks, Jumps(branch), Jumps(), replace(mutation, graft=True), Crossover(grows=False)]
+    return [suited(vary, language) for vary in plain]
+
+
+def featured_population(seed, count, cases=8, externals=True):
+    """As `random_population`, with subfunctions, recursion, jumps, memory, every operation and linked functions."""
+    chance = random.Random(seed)
+    examples = random_examples(seed, cases, chance)
+    language = featured_language(examples, chance, externals)
+    varieties = featured_varieties(language)
+    return _population(seed, count, examples, language, varieties * 2 + chance.choices(varieties, k=6), culls=True)

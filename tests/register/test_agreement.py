@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from random_programs import examples_of, machines, random_population
+from random_programs import examples_of, featured_population, machines, random_population
 
 from evosynth.core.types import Type
 from evosynth.core.workers import Workers
@@ -73,7 +73,7 @@ def compare(interpreter, native, genome, examples):
         assert isinstance(given, int) if isinstance(expected, int) else repr(given) == repr(expected), where
         arguments = copy.deepcopy(inputs)
         if expected == RAISED:
-            with pytest.raises((ArithmeticError, LookupError, ValueError)):
+            with pytest.raises((ArithmeticError, LookupError, ValueError, RecursionError)):
                 pytest.fail(f"{where} gave {module['solution'](*arguments)!r}")
         elif expected != BEYOND:
             try:
@@ -99,9 +99,13 @@ def test_each_instruction(name):
             assert compare(interpreter, native, interpreter.genome(program), examples) > 0
 
 
-@pytest.mark.parametrize("seed", range(PROGRAMS // BATCH))
-def test_random_programs(seed):
-    examples, interpreter, native, genomes = random_population(seed, BATCH)
+POPULATIONS = [(random_population, seed) for seed in range(PROGRAMS // BATCH)]
+POPULATIONS += [(featured_population, seed) for seed in range(PROGRAMS // BATCH // 3)]
+
+
+@pytest.mark.parametrize(("population", "seed"), POPULATIONS)
+def test_random_programs(population, seed):
+    examples, interpreter, native, genomes = population(seed, BATCH)
     cases = np.arange(len(examples))
     assert np.array_equal(interpreter.errors(genomes, cases, Workers()), native.errors(genomes, cases, Workers(2)))
     assert sum(compare(interpreter, native, genomes[[index]], examples) for index in range(BATCH)) > BATCH

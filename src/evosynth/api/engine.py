@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from evosynth.api.settings import Settings
 from evosynth.core.keys import Key
+from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
 from evosynth.problem.examples import Examples
@@ -50,7 +51,7 @@ class Engine(Protocol):
         """Call it before the search. Raises `InputError` or pydantic's `ValidationError` unless all is valid."""
 
     @staticmethod
-    def load(content: Any, signature: Signature) -> Code:
+    def load(content: Any, signature: Signature, link: Sequence[Link] = ()) -> Code:
         """The inverse of `Code.to_json`. Raises `InputError` or pydantic's `ValidationError`."""
 
 

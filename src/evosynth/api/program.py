@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evosynth.api.engine import Code, engine_named
 from evosynth.core.errors import InputError, explain
 from evosynth.core.files import write_atomically
+from evosynth.core.links import Link, as_links
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
@@ -50,6 +51,8 @@ class Program:
     name: str = "solution"
     caveat: str = ""
     """Why it is not a solution, if it is not."""
+    link: tuple[Link, ...] = ()
+    """Where its linked functions come from. A pickle keeps this, and a saved file does not."""
 
     @functools.cached_property
     def source(self) -> str:
@@ -67,10 +70,10 @@ class Program:
         return self.function(*arguments, **named)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.to_json()
+        return {"saved": self.to_json(), "link": self.link}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(_from_json(state)))
+        vars(self).update(vars(_from_json(state["saved"], state["link"])))
 
     @property
     def listing(self) -> str:
@@ -99,7 +102,7 @@ class Program:
         function = self.function
         try:
             actual = function(*inputs)
-        except (ArithmeticError, LookupError, ValueError) as error:
+        except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
             return f"raised {type(error).__name__}: {error}"
         return None if accepts(actual, expected) else f"gave {actual!r}"
 
@@ -144,23 +147,25 @@ class _Saved(SavedSignature):
     program: Any
 
 
-def load_program(path: str | Path) -> Program:
-    """The source is written afresh from the validated program: nothing in the file is run."""
+def load_program(path: str | Path, link: Link | Sequence[Link] = ()) -> Program:
+    """The source is written afresh from the validated program: nothing in the file is run, nor any library loaded.
+
+    link: as in the search, if the program calls linked functions.
+    """
     try:
         if Path(path).stat().st_size > _MAX_FILE_BYTES:
             raise InputError("it is far larger than any saved program")
-        return _from_json(json.loads(Path(path).read_text(encoding="utf-8-sig")))
+        return _from_json(json.loads(Path(path).read_text(encoding="utf-8-sig")), as_links(link))
     except (OSError, ValueError, RecursionError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else getattr(error, "strerror", None) or error
         raise InputError(f"cannot load {path} as a saved program: {reason}") from None
 
 
-def _from_json(content: Any) -> Program:
+def _from_json(content: Any, link: tuple[Link, ...] = ()) -> Program:
     if isinstance(content, dict) and isinstance(content.get("format"), int) and content["format"] > FORMAT:
         raise InputError(f"it has format {content['format']}, from a later evosynth; upgrade to open it")
     saved = _Saved.model_validate(content)
     check_function_name(saved.name)
     signature = saved.signature()
-    return Program(
-        saved.engine, signature, engine_named(saved.engine).load(saved.program, signature), saved.name, saved.caveat
-    )
+    code = engine_named(saved.engine).load(saved.program, signature, link)
+    return Program(saved.engine, signature, code, saved.name, saved.caveat, link)

@@ -11,6 +11,7 @@ from evosynth.api.broods import Brood
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
+from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
 from evosynth.core.workers import Workers
@@ -132,7 +133,7 @@ class PushEngine:
         return population_from_json(content, self._machine.pool)
 
     @staticmethod
-    def load(content: Any, signature: Signature) -> PushCode:
+    def load(content: Any, signature: Signature, link: Sequence[Link] = ()) -> PushCode:
         saved = _Saved.model_validate(content)
         limits = Limits(saved.step_limit, saved.max_points)
         return PushCode(parse(saved.text), Wiring(signature, saved.sources, limits, saved.binding), saved.readable)

@@ -4,25 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evosynth.api.language_settings import language_for
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
+from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
 from evosynth.core.workers import available_cores
 from evosynth.export.from_register import lower
 from evosynth.export.python import lay_out, write_python
 from evosynth.export.tidy import tidy
+from evosynth.primitives.linked.links import link_all
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Hints
 from evosynth.problem.measures import WORST, Distance, Measure, default_measures
 from evosynth.register import saving
-from evosynth.register.constants import infer_constants, infer_decimals
-from evosynth.register.language import Language, empty_program
 from evosynth.register.machine import RegisterMachine, errors_of
 from evosynth.register.mutation import SHRINKING, Mutation
 from evosynth.register.populations import population_from_json, population_to_json
 from evosynth.register.program import Program
+from evosynth.register.structure import suited, with_features
 from evosynth.search.cases import Sampled
 from evosynth.search.judge import Judge
 from evosynth.search.loop import Plan
@@ -69,8 +71,7 @@ class RegisterEngine:
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         self._examples, self._measures = examples, default_measures(examples.signature, settings.tolerance)
-        model = empty_program(examples.signature, infer_decimals(examples))
-        self._language = language = Language(model, infer_constants(examples))
+        self._language = language = language_for(examples, settings)
         self._machine = RegisterMachine(language, examples, self._measures, settings.backend)
         self.machine: Machine = self._machine
         self._settings = settings
@@ -78,10 +79,11 @@ class RegisterEngine:
 
     def _variation(self, largest: int = 2**31) -> list[tuple[float, Variation]]:
         mutation = Mutation(self._language, growth=_GROWTH, largest=largest)
-        return [(0.85, mutation), (0.13, replace(mutation, graft=True)), (0.02, Crossover(grows=False))]
+        graft, crossover = replace(mutation, graft=True), Crossover(grows=False)
+        return with_features([(0.85, mutation), (0.13, graft), (0.02, crossover)], self._language)
 
     def simplify(self, judge: Judge, genome: Genomes, key: Key, brief: bool) -> Iterator[Genomes]:
-        shrink = Mutation(self._language, SHRINKING, again=0.35)
+        shrink = suited(Mutation(self._language, SHRINKING, again=0.35), self._language)
         if brief:
             return simplify(judge, genome, shrink, _BRIEF, key)
         workers = replace(judge.workers, threads=self._settings.threads or available_cores())
@@ -109,5 +111,5 @@ class RegisterEngine:
         return population_from_json(content, self._language)
 
     @staticmethod
-    def load(content: Any, signature: Signature) -> RegisterCode:
-        return RegisterCode(saving.from_json(content, signature))
+    def load(content: Any, signature: Signature, link: Sequence[Link] = ()) -> RegisterCode:
+        return RegisterCode(saving.from_json(content, signature, link_all(link)))

@@ -15,6 +15,7 @@ from pydantic import (
     NonNegativeInt,
     PlainSerializer,
     PlainValidator,
+    StrictInt,
     TypeAdapter,
     ValidationError,
 )
@@ -22,6 +23,7 @@ from pydantic import (
 from evosynth.api.broods import Broods
 from evosynth.api.presets import PRESETS
 from evosynth.core.errors import InputError, explain, unknown_name
+from evosynth.core.links import as_links, link_texts
 from evosynth.problem.measures import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
 from evosynth.search.cases import Sampled, Schedule
@@ -110,6 +112,22 @@ class Settings(BaseModel):
     tolerance: float = Field(RELATIVE_TOLERANCE, ge=0, lt=1, description="The relative error that a float may have.")
     backend: Literal["auto", "native", "interpreter"] = Field("auto", description="How register programs are run.")
 
+    # The register machine only.
+    operations: tuple[str, ...] = Field(("default",), description="The operations, or groups of them, to build with.")
+    loops: bool = Field(True, description="Whether programs may have `for` and `while` loops.")
+    jumps: bool = Field(False, description="Whether they may have break, continue, early return and repeat loops.")
+    memory: int = Field(0, ge=0, le=1024, description="The cells of indexed memory.")
+    subfunctions: StrictInt | tuple[str, ...] = Field(
+        0, description="How many functions a program may define, or their signatures, such as '(int, int) -> int'."
+    )
+    recursion: bool = Field(False, description="Whether functions may call themselves and each other.")
+    call_budget: int = Field(
+        300, ge=1, le=10**5, description="The most calls that one call by the main function may lead to."
+    )
+    link: Annotated[Any, PlainValidator(as_links), PlainSerializer(link_texts)] = Field(
+        (), description="C files, shared libraries, Python files or Python functions to add to the function set."
+    )
+
     # Push only. What is not given comes from a problem's published hints, or is guessed from the examples.
     step_limit: int | None = Field(None, ge=1, le=10**6, description="Push: the most steps of one execution.")
     max_points: int | None = Field(None, ge=1, le=10**5, description="Push: the largest program, in points.")
@@ -139,9 +157,12 @@ def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
     if preset not in PRESETS:
         raise unknown_name("preset", preset, PRESETS)
     try:
-        return Settings.model_validate({**PRESETS[preset], **given})
+        settings = Settings.model_validate({**PRESETS[preset], **given})
     except ValidationError as error:
         raise InputError(f"setting {explain(error)}") from None
+    if settings.link and settings.engine == "push":
+        raise InputError("setting link: Push programs cannot call linked functions")
+    return settings
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -163,6 +163,7 @@ class _Run:
 
     def checked(self, genome: Genomes, accepts: Accepts | None) -> tuple[Program, Score]:
         program = Program(self._settings.engine, self._examples.signature, self._engine.code(genome), self._name)
+        program = replace(program, link=self._settings.link)
         return program, program.check(self._examples, self._settings.tolerance, accepts)
 
     def reject(self, failures: int) -> bool:

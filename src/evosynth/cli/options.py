@@ -23,6 +23,12 @@ Engine = Annotated[str | None, Option(metavar="register|push", help="The machine
 Preset = Annotated[str | None, Option(metavar="NAME", help="A named group of settings.")]
 Config = Annotated[Path | None, Option(metavar="FILE.toml", help="A file of settings.")]
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting; repeat for more.")]
+Links = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FILE[:DECLARATIONS]", help="Functions of a C file, shared library or Python file; repeat for more."
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Dialect = Annotated[str | None, Option(metavar="psb", help="Read CSV in the spelling of the PSB benchmark files.")]
 

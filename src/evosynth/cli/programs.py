@@ -16,6 +16,7 @@ def run(
     program_file: _ProgramFile,
     file: Annotated[Path, Argument(help="A table with the program's input columns; - for standard input.")],
     dialect: options.Dialect = None,
+    link: options.Links = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON Lines instead of CSV.")] = False,
 ) -> None:
     """Apply a saved program to a file of inputs, and print the inputs with their outputs.
@@ -26,14 +27,14 @@ def run(
     from evosynth.problem.readers import read_inputs
     from evosynth.problem.writers import format_rows
 
-    program = load_program(program_file)
+    program = load_program(program_file, link or ())
     signature, function = program.signature, program.function
     rows, faults = [], []
     for number, inputs in enumerate(read_inputs(file, signature, dialect), 1):
         try:
             given = function(*inputs)
             rows.append((*inputs, *given) if len(signature.outputs) > 1 else (*inputs, given))
-        except (ArithmeticError, LookupError, ValueError) as error:
+        except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
             rows.append((*inputs, *[None] * len(signature.outputs)))
             faults.append(f"input {number}: {type(error).__name__}: {error}")
     names = [column.name for column in (*signature.inputs, *signature.outputs)]
@@ -48,8 +49,9 @@ def run(
 def export(
     program_file: _ProgramFile,
     to: Annotated[Literal["python", "c", "asm", "push"], Option(help="The language.")] = "python",
+    link: options.Links = None,
 ) -> None:
     """Print a saved program as source code."""
     from evosynth.api.program import load_program
 
-    print(load_program(program_file).export(to).rstrip("\n"))
+    print(load_program(program_file, link or ()).export(to).rstrip("\n"))

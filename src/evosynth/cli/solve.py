@@ -44,6 +44,7 @@ def solve(
     preset: options.Preset = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
+    link: options.Links = None,
     as_json: options.Json = False,
 ) -> None:
     """Evolve a Python function from a file of examples, and print it.
@@ -56,7 +57,7 @@ def solve(
     unseen = read_test_examples(test, examples.signature, dialect) if test else None
     budgets = {"time_limit": time_limit, "generations": generations, "executions": executions}
     settings = options.search_settings(
-        config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset
+        config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset, link=link or None
     )
     if run_dir:
         if (run_dir / "study.json").exists():

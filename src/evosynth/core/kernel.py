@@ -1,5 +1,6 @@
 """The two decorators that compile Python with Numba, and the cache that keeps the result."""
 
+import contextlib
 import functools
 import hashlib
 import logging
@@ -55,7 +56,7 @@ def inlined(function: Function) -> Function:
 @functools.cache
 def _cache_directory(module: str) -> Path | None:
     """Numba notices edits only to a kernel's own file, so the name digests everything that the file imports."""
-    root = _cache_root()
+    root = cache_root()
     if root is None:
         return None
     digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())
@@ -70,7 +71,7 @@ def _cache_directory(module: str) -> Path | None:
 
 
 @functools.cache
-def _cache_root() -> Path | None:
+def cache_root() -> Path | None:
     root = Path(os.environ.get("EVOSYNTH_CACHE_DIR") or platformdirs.user_cache_dir("evosynth"))
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -117,4 +118,15 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+_NOTICE = _CompileNotice()
+event.register("numba:compile", _NOTICE)
+
+
+@contextlib.contextmanager
+def without_notice() -> Iterator[None]:
+    """For the little that is compiled afresh in every process."""
+    given, _NOTICE.given = _NOTICE.given, True
+    try:
+        yield
+    finally:
+        _NOTICE.given = given

@@ -1,4 +1,4 @@
-"""The structured form that programs are exported from: typed expressions of operations, and five statements."""
+"""The structured form that programs are exported from: typed expressions of operations, and six statements."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -86,7 +86,15 @@ class Return:
     values: tuple[Expression, ...]
 
 
-Statement: TypeAlias = Assign | If | While | For | Return
+@dataclass(frozen=True, slots=True)
+class Jump:
+    """A `break`, a `continue` or an early `return` of the values. It is the last statement of a part of an `If`."""
+
+    keyword: str
+    values: tuple[Expression, ...] = ()
+
+
+Statement: TypeAlias = Assign | If | While | For | Return | Jump
 Block: TypeAlias = tuple[Statement, ...]
 
 
@@ -95,6 +103,8 @@ class Function:
     parameters: Mapping[Variable, str]
     body: Block
     """Every other variable is assigned before it is read."""
+    helpers: tuple["Function", ...] = ()
+    """The main function's subfunctions. An operation whose `callee` is 1 calls the first, and 0 is the main one."""
 
 
 def apply(name: str, *arguments: Expression, item: Type = Type.INT) -> Apply:
@@ -143,7 +153,7 @@ def substitute(expression: Expression, values: Mapping[Variable, Expression]) ->
 
 def heads(statement: Statement) -> tuple[Expression, ...]:
     """The expressions of a statement itself, apart from its blocks."""
-    return statement.values if isinstance(statement, Return) else (statement.value,)
+    return statement.values if isinstance(statement, Return | Jump) else (statement.value,)
 
 
 def blocks(statement: Statement) -> tuple[Block, ...]:
@@ -168,6 +178,12 @@ def writes(block: Block) -> list[Variable]:
     return [statement.target for statement in statements(block) if isinstance(statement, Assign | For)]
 
 
+def operations(function: Function) -> list[Operation]:
+    """Each that the function or a helper applies, once."""
+    found = (head for each in (function, *function.helpers) for s in statements(each.body) for head in heads(s))
+    return list(dict.fromkeys(node.operation for head in found for node in walk(head) if isinstance(node, Apply)))
+
+
 def with_blocks(statement: Statement, change: Callable[[Block], Block]) -> Statement:
     if isinstance(statement, If):
         return If(statement.value, change(statement.body), change(statement.otherwise))
@@ -175,8 +191,8 @@ def with_blocks(statement: Statement, change: Callable[[Block], Block]) -> State
 
 
 def with_heads(statement: Statement, change: Callable[[Expression], Expression]) -> Statement:
-    if isinstance(statement, Return):
-        return Return(tuple(map(change, statement.values)))
+    if isinstance(statement, Return | Jump):
+        return replace(statement, values=tuple(map(change, statement.values)))
     return replace(statement, value=change(statement.value))
 
 

@@ -2,13 +2,17 @@
 
 import ast
 import subprocess
+from collections.abc import Mapping, Set
 
 from ruff.__main__ import find_ruff_bin
 
 from evosynth.core.types import Type
-from evosynth.export import ir
+from evosynth.export import ir, python_linked
+from evosynth.export.effects import may_raise
 from evosynth.export.names import MODULES, choose_names
 from evosynth.export.python_expressions import Placeholder, condition, expression, iterable, name_of
+from evosynth.export.python_memory import private_memories, write_in_place
+from evosynth.primitives.linked.external import CFunction, External, python_name
 
 LINE_LENGTH = 100
 
@@ -18,8 +22,27 @@ _ONE_LINE_CHOICE = 14
 
 def write_python(function: ir.Function, name: str) -> str:
     """Valid source, which `lay_out` makes fit for people."""
-    body = _block(function.body)
+    linked = [operation for operation in ir.operations(function) if isinstance(operation, External)]
+    # Calls are spelled with these names, of which the main function may have taken one.
+    renamed = {name: f"{name}_", "helper_0": name}
+    named = {renamed.get(f"helper_{k}", f"helper_{k}"): each for k, each in enumerate((function, *function.helpers))}
+    written = [_definition(each, own, renamed) for own, each in reversed(named.items())]
+    modules = [module for module in MODULES if any(module in needed for _, needed in written)]
+    modules[:0] = ["ctypes"] * any(isinstance(each.origin, CFunction) for each in linked)
+    preamble = [*(f"import {module}" for module in modules), *map(python_linked.definition, linked)]
+    preamble += [f"{name}_ = {name}" for each in linked if python_name(each.symbol) == name]
+    module = ast.parse("\n".join(preamble))
+    module.body += [definition for definition, _ in written]
+    return _without_spare_brackets(ast.unparse(ast.fix_missing_locations(module)) + "\n")
+
+
+def _definition(function: ir.Function, name: str, renamed: Mapping[str, str]) -> tuple[ast.FunctionDef, set[str]]:
+    """With the global names that it needs."""
+    body = _block(function.body, private_memories(function))
     nodes = [node for statement in body for node in ast.walk(statement)]
+    for called in {id(node.func): node.func for node in nodes if isinstance(node, ast.Call)}.values():
+        if type(called) is ast.Name:
+            called.id = renamed.get(called.id, called.id)
     needed = {node.id for node in nodes if type(node) is ast.Name}
     bound = {
         n.id
@@ -35,12 +58,10 @@ def write_python(function: ir.Function, name: str) -> str:
     parameters = ", ".join(f"{names[parameter]}: {parameter.type.hint}" for parameter in function.parameters)
     hints = [value.type.hint for value in ir.heads(function.body[-1])]
     result = hints[0] if len(hints) == 1 else f"tuple[{', '.join(hints)}]"
-    module = ast.parse("".join(f"import {module}\n" for module in MODULES if module in needed))
     definition = ast.parse(f"def {name}({parameters}) -> {result}: pass").body[0]
     assert isinstance(definition, ast.FunctionDef)
     definition.body = body
-    module.body.append(definition)
-    return _without_spare_brackets(ast.unparse(ast.fix_missing_locations(module)) + "\n")
+    return definition, needed
 
 
 def _without_spare_brackets(source: str) -> str:
@@ -64,16 +85,18 @@ def lay_out(source: str) -> str:
     return done.stdout
 
 
-def _block(block: ir.Block) -> list[ast.stmt]:
-    return [written for statement in block for written in _statement(statement)]
+def _block(block: ir.Block, memories: Set[ir.Variable]) -> list[ast.stmt]:
+    return [written for statement in block for written in _statement(statement, memories)]
 
 
-def _body(block: ir.Block) -> list[ast.stmt]:
-    return _block(block) or [ast.Pass()]
-
-
-def _statement(statement: ir.Statement) -> list[ast.stmt]:
+def _statement(statement: ir.Statement, memories: Set[ir.Variable]) -> list[ast.stmt]:
+    body, *otherwise = [_block(block, memories) for block in ir.blocks(statement)] or [[]]
+    body = body or [ast.Pass()]
     match statement:
+        case ir.Assign() if in_place := write_in_place(statement, memories):
+            return in_place
+        case ir.Jump(keyword, ()):
+            return [ast.Break() if keyword == "break" else ast.Continue()]
         case ir.Assign(target, value):
             written = expression(value)
             # Lists are left alone, because `+=` would change the caller's own.
@@ -81,15 +104,16 @@ def _statement(statement: ir.Statement) -> list[ast.stmt]:
             if isinstance(written, ast.BinOp) and is_update and target.type <= Type.STR:
                 return [ast.AugAssign(name_of(target), written.op, written.right)]
             return [ast.Assign([name_of(target)], written)]
-        case ir.If(value, body, otherwise):
-            return [ast.If(condition(value), _body(body), _block(otherwise))]
-        case ir.While(value, body):
-            return [ast.While(condition(value), _body(body), [])]
-        case ir.For(target, value, body):
+        case ir.If(value):
+            return [ast.If(condition(value), body, *otherwise)]
+        case ir.While(value):
+            return [ast.While(condition(value), body, [])]
+        case ir.For(target, value):
             # A generator would see what the loop assigns, so it is kept only if the loop assigns nothing that it reads.
-            is_stable = not set(ir.walk(value)) & {target, *ir.writes(body)}
-            is_lazy = is_stable and not isinstance(value, ir.Comprehension)
-            return [ast.For(name_of(target), iterable(value) if is_lazy else expression(value), _body(body), [])]
+            is_stable = not set(ir.walk(value)) & {target, *ir.writes(statement.body)}
+            may_leave = any(isinstance(inner, ir.Jump) for inner in ir.statements(statement.body))
+            is_lazy = is_stable and not isinstance(value, ir.Comprehension) and not (may_leave and may_raise(value))
+            return [ast.For(name_of(target), iterable(value) if is_lazy else expression(value), body, [])]
     return _returned(statement.values)
 
 

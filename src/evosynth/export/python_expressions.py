@@ -227,6 +227,8 @@ def _fits_braces(node: ast.expr) -> bool:
 
 
 def _constant(value: Value) -> ast.expr:
+    if isinstance(value, tuple) and len(value) > 3 and len(set(map(repr, value))) == 1:
+        return ast.BinOp(_constant(value[:1]), ast.Mult(), ast.Constant(len(value)))
     if isinstance(value, tuple):
         return ast.List([_constant(element) for element in value], ast.Load())
     if isinstance(value, int | float) and math.copysign(1, value) < 0:

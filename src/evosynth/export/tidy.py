@@ -14,7 +14,7 @@ _MAX_NODES = 18
 
 
 def tidy(function: ir.Function) -> ir.Function:
-    previous = None
+    previous, function = None, replace(function, helpers=tuple(map(tidy, function.helpers)))
     while function != previous:
         previous = function
         function = separate(replace(function, body=ir.map_expressions(function.body, fold)))
@@ -81,8 +81,8 @@ class _Tidier:
         is_head = not isinstance(last, ir.While) and not any(variable in ir.reads(inner) for inner in ir.blocks(last))
         if set(ir.reads((assignment,))) & set(ir.writes(rest[: readers[-1] + (not is_head)])):
             return None
-        if may_raise(value) and any(isinstance(passed, ir.While) for passed in ir.statements(rest[: readers[-1]])):
-            return None  # the loop might never end, and the fault never come
+        if may_raise(value) and any(isinstance(s, ir.While | ir.Jump) for s in ir.statements(rest[: readers[-1]])):
+            return None  # the loop might never end or the jump be taken, and the fault never come
         if not may_inline(value, _uses(rest, variable, Use.ALWAYS)):
             return None
         return ir.map_expressions(rest, lambda expression: ir.substitute(expression, {variable: value}))

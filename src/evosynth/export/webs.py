@@ -18,7 +18,7 @@ def separate(function: ir.Function) -> ir.Function:
     for _ in range(2):  # the first pass joins the webs, and the second names them
         body = webs.block(function.body, dict(entry), len(entry))
     parameters = {webs.variable(number, p): name for number, (p, name) in enumerate(function.parameters.items())}
-    return ir.Function(parameters, body)
+    return replace(function, parameters=parameters, body=body)
 
 
 class _Webs:
@@ -27,6 +27,8 @@ class _Webs:
         self._leader = list(range(count))
         self._read: set[int] = set()
         self._numbers = itertools.count(count)
+        self._jumps: dict[str, _Reaching] = {}
+        """What reaches the `break` and `continue` statements of the innermost loop."""
 
     def variable(self, write: int, old: ir.Variable) -> ir.Variable:
         while self._leader[write] != write:
@@ -37,6 +39,8 @@ class _Webs:
         """Renamed. `reaching` is updated, and `write` is the number of the block's first write."""
         renamed = []
         for statement in block:
+            if not reaching:  # every way here has jumped
+                break
             new = self._statement(statement, reaching, write)
             if not isinstance(new, ir.Assign) or write in self._read or may_raise(new.value):
                 renamed.append(new)
@@ -54,17 +58,24 @@ class _Webs:
                 later = write + len(ir.writes(body))
                 new = ir.If(value, self.block(body, reaching, write), self.block(otherwise, skipped, later))
                 _merge(reaching, skipped)
+            case ir.Jump(keyword):
+                _merge(self._jumps.setdefault(keyword, {}), reaching)
+                reaching.clear()
             case ir.While() | ir.For():
-                changed = True
+                changed, outer, self._jumps = True, self._jumps, {}
                 while changed:
                     inside = dict(reaching)
                     if isinstance(new, ir.For):
                         inside[new.target] = frozenset([write])
                     body = self.block(new.body, inside, write + isinstance(new, ir.For))
+                    _merge(inside, self._jumps.get("continue", {}))
                     changed = _merge(reaching, inside)
                 if isinstance(new, ir.For):
-                    return replace(new, target=self.variable(write, new.target), body=body)
-                return ir.While(self._expression(ir.heads(statement)[0], reaching, {}), body)
+                    new = replace(new, target=self.variable(write, new.target), body=body)
+                else:
+                    new = ir.While(self._expression(ir.heads(statement)[0], reaching, {}), body)
+                _merge(reaching, self._jumps.get("break", {}))
+                self._jumps = outer
         return new
 
     def _expression(

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,29 @@ from numpy.typing import NDArray
 from evosynth.core.intrinsics import WORD, data, instruction, intrinsic
 from evosynth.core.kernel import inlined, kernel
 from evosynth.core.types import Type
-from evosynth.primitives import aggregates, characters, floats, integers, logic, numerals, sequences, text, wrapping
+from evosynth.primitives import (
+    aggregates,
+    characters,
+    floats,
+    integers,
+    logic,
+    memory,
+    numerals,
+    protected,
+    sequences,
+    text,
+    wrapping,
+)
 from evosynth.primitives.operation import Operation
 
-OPERATIONS = {
-    value.name: value
-    for module in (logic, integers, floats, sequences, aggregates, characters, text, numerals, wrapping)
-    for value in vars(module).values()
-    if isinstance(value, Operation)
+_DEFAULT = (logic, integers, floats, sequences, aggregates, characters, text, numerals)
+GROUPS = {
+    module.__name__.rpartition(".")[2]: tuple(value for value in vars(module).values() if isinstance(value, Operation))
+    for module in (*_DEFAULT, wrapping, protected, memory)
 }
+"""Operations by the module that defines them. A search uses the group `default` unless it is told otherwise."""
+GROUPS["default"] = sum(list(GROUPS.values())[: len(_DEFAULT)], ())
+OPERATIONS = {operation.name: operation for group in GROUPS.values() for operation in group}
 
 _HEAP = types.CPointer(types.int64)
 _RESULT = ir.LiteralStructType([WORD, WORD])
@@ -46,21 +61,24 @@ def call(_: Any, entry: Any, heap: Any, a: Any, b: Any, c: Any, kind: Any) -> An
     return instruction(types.UniTuple(types.int64, 2)(types.int64, _HEAP, *[types.int64] * 4), build)
 
 
-@kernel
-def _list_addresses(table: NDArray[np.int64]) -> None:
-    _store_addresses(data(table))
-
-
-@intrinsic
-def _store_addresses(_: Any, table: Any) -> Any:
-    """One module holds every entry point, so that a warm start loads one cache file."""
+def address_lister(operations: Iterable[Operation]) -> Any:
+    """An intrinsic that compiles an entry point for each operation, and stores their addresses at a pointer."""
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        for index, operation in enumerate(OPERATIONS.values()):
+        for index, operation in enumerate(operations):
             entry = _entry_point(context, builder.module, operation)
             builder.store(builder.ptrtoint(entry, WORD), builder.gep(arguments[0], [WORD(index)]))
 
-    return types.void(table), build
+    return intrinsic(lambda _, table: (types.void(table), build))
+
+
+_store_addresses = address_lister(OPERATIONS.values())
+
+
+@kernel
+def _list_addresses(table: NDArray[np.int64]) -> None:
+    """One module holds every entry point, so that a warm start loads one cache file."""
+    _store_addresses(data(table))
 
 
 def _entry_point(context: Any, module: Any, operation: Operation) -> Any:

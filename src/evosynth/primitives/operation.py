@@ -47,6 +47,7 @@ AnyItems: TypeAlias = Annotated[int, Generic.ITEMS, Role.VALUE]
 
 ELEMENTS = (Type.INT, Type.FLOAT, Type.BOOL, Type.CHAR, Type.STR)
 ORDERED = (Type.INT, Type.FLOAT, Type.CHAR, Type.STR)
+MAX_ARGUMENTS = 3
 SUPPLIED = ("heap", "kind")
 """Parameters that the machine fills in: the memory of this execution, and the type that `Item` stands for."""
 
@@ -61,7 +62,8 @@ class Parameter:
 @dataclass(frozen=True, eq=False, slots=True)
 class Operation:
     name: str
-    function: Callable[..., Any] = field(repr=False)
+    function: Any = field(repr=False)
+    """What Numba compiles. Calls of a program's own functions have none: they share one definition."""
     parameters: tuple[Parameter, ...] = field(repr=False)
     result: Type | Generic = field(repr=False)
     python: str = field(repr=False)
@@ -69,6 +71,12 @@ class Operation:
     over: Sequence[Type] = field(repr=False)
     weight: float = field(repr=False)
     raises: bool | str = field(repr=False)
+    callee: int | None = field(default=None, repr=False)
+    """For a call of one of the program's own functions, its place in the call table. The main function's is 0."""
+
+    def kind(self, item: Type) -> int:
+        """What the machine passes as `kind`."""
+        return item if self.callee is None else self.callee
 
     def spelling(self, item: Type) -> str:
         return self.text if self.text and item is Type.CHAR else self.python
@@ -108,6 +116,14 @@ def operation(
         return Operation(function.__name__, function, parameters, result, python, text, over, weight, raises)
 
     return define
+
+
+def call_of(name: str, arguments: Sequence[Type]) -> tuple[tuple[Parameter, ...], str]:
+    """The parameters and the spelling of an operation that calls a named function."""
+    parameters = tuple(
+        Parameter("abc"[index], kind, Role.VALUE if index else Role.SUBJECT) for index, kind in enumerate(arguments)
+    )
+    return parameters, f"{name}({', '.join(parameter.name for parameter in parameters)})"
 
 
 def _bound(declared: Type | Generic, item: Type) -> Type:

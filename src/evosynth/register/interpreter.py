@@ -10,17 +10,23 @@ from evosynth.core.kernel import inlined, inner
 from evosynth.core.words import MAX_LENGTH, handle, items, length, view
 from evosynth.primitives.catalogue import addresses, call
 from evosynth.primitives.heap import BEYOND, FUEL, TOP
+from evosynth.primitives.operation import Operation
 from evosynth.register.layout import Record
 from evosynth.register.steps import DESTINATION, JUMP, LOOP_FUEL, NEXT, OPCODE, REPEAT, TARGET, A, B, C
-from evosynth.register.variants import VARIANTS, Form
+from evosynth.register.variants import Form, variants_with
 
-_ROW = np.dtype([(name, np.int64) for name in ("address", "item", "form", "lifted")])
+DISPATCH_ROW = np.dtype([(name, np.int64) for name in ("address", "item", "form", "lifted")])
 
 
-@functools.cache
-def dispatch_table() -> NDArray[np.void]:
-    entries = addresses()
-    return np.array([(entries[v.operation], v.item, v.form, sum(1 << i for i in v.lifted)) for v in VARIANTS], _ROW)
+@functools.lru_cache(16)
+def dispatch_table(added: tuple[tuple[Operation, int], ...] = ()) -> NDArray[np.void]:
+    """`added` holds a language's own operations, each with its address."""
+    entries = addresses() | dict(added)
+    rows = [
+        (entries[v.operation], v.operation.kind(v.item), v.form, sum(1 << i for i in v.lifted))
+        for v in variants_with(tuple(dict(added)))
+    ]
+    return np.array(rows, DISPATCH_ROW)
 
 
 @inner

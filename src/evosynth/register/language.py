@@ -1,5 +1,6 @@
 """The registers, constants and instruction weights that one problem's programs are made of."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,11 +10,24 @@ from numpy.typing import NDArray
 from evosynth.core.errors import InputError
 from evosynth.core.types import Signature, Type
 from evosynth.core.words import Store
-from evosynth.primitives.operation import Role
+from evosynth.primitives.operation import Operation, Role
 from evosynth.primitives.unicode import character_table
+from evosynth.register.features import Features
 from evosynth.register.layout import FIRST_INPUT, MAX_OPCODES, REGISTERS, SLOTS, ZERO, Fields
-from evosynth.register.program import Constant, Input, Instruction, Operand, Program, Register, flattened, footer
-from evosynth.register.variants import OPCODES, VARIANTS, Form, Variant
+from evosynth.register.program import (
+    Constant,
+    Input,
+    Instruction,
+    Operand,
+    Program,
+    Register,
+    added_operations,
+    call_operation,
+    flattened,
+    footer,
+    is_callable,
+)
+from evosynth.register.variants import MAX_VARIANTS, Form, Jump, Variant, variants_with
 from evosynth.register.weights import constant_cost, instruction_cost, variant_weights
 
 TYPES = len(Type)
@@ -36,6 +50,7 @@ TABLES = np.dtype(
         ("slot_cost", np.int16, SLOTS),
         ("form", np.int8, MAX_OPCODES),
         ("cost", np.int8, MAX_OPCODES),
+        ("callee", np.int8, MAX_OPCODES),  # for a call that the hierarchy allows, one more than its function; else 0
         ("arity", np.int8, MAX_OPCODES),
         ("target_type", np.int8, MAX_OPCODES),
         ("operand_type", np.int8, (MAX_OPCODES, 3)),
@@ -70,10 +85,29 @@ def empty_program(signature: Signature, decimals: Mapping[int, int]) -> Program:
 
 
 class Language:
-    """Has the registers and footer of one program, and its constants as well as the candidates."""
+    """Has the registers and footer of one program, and its constants as well as the candidates.
 
-    def __init__(self, model: Program, candidates: Sequence[Candidate] = ()) -> None:
-        self.model = model
+    Each subfunction has a language of its own, and they all number their opcodes alike. Without `features` it is for
+    a finished program, whose calls are all allowed.
+    """
+
+    def __init__(
+        self,
+        model: Program,
+        candidates: Sequence[Candidate] = (),
+        features: Features | None = None,
+        main: "Language | None" = None,
+    ) -> None:
+        self.model, self.features = model, features or Features(recursion=True)
+        self.added: tuple[Operation, ...] = main.added if main else _added(model, features)
+        self.variants = variants_with(self.added)
+        if len(self.variants) > MAX_VARIANTS:
+            raise InputError("too many functions are linked; name those that the problem may need")
+        self._opcodes = {variant[:4]: opcode for opcode, variant in enumerate(self.variants)}
+        self._place = len(main.functions) if main else 0
+        self.subfunctions: list[Language] = []
+        for subfunction in model.subfunctions:
+            self.subfunctions.append(Language(subfunction, candidates, features, self))
         self.signature = model.signature
         needed = [operand for step in flattened((*model.instructions, *footer(model))) for operand in step.operands]
         own = [Candidate(operand) for operand in (*model.initial.values(), *needed) if isinstance(operand, Constant)]
@@ -92,6 +126,14 @@ class Language:
         self._describe_registers()
         self._describe_constants(candidates)
         self._describe_opcodes()
+
+    @property
+    def functions(self) -> list["Language"]:
+        return [self, *self.subfunctions]
+
+    @functools.cached_property
+    def all_tables(self) -> NDArray[np.void]:
+        return np.concatenate([function.tables for function in self.functions], dtype=TABLES)
 
     def _describe_registers(self) -> None:
         tables, model = self.tables[0], self.model
@@ -120,16 +162,20 @@ class Language:
                 tables["constant_draws"][kind, role] = _draws(slots, weights, CONSTANT_DRAWS)
 
     def _describe_opcodes(self) -> None:
-        tables, count = self.tables[0], len(VARIANTS)
-        tables["form"][:count] = [variant.form for variant in VARIANTS]
-        tables["cost"][:count] = [instruction_cost(variant) for variant in VARIANTS]
-        tables["arity"][:count] = [len(variant.operands) for variant in VARIANTS]
-        tables["target_type"][:count] = [variant.target or 0 for variant in VARIANTS]
-        tables["operand_type"][:count] = [(*variant.operands, -1, -1)[:3] for variant in VARIANTS]
-        tables["role"][:count] = [(*_roles(variant), 0, 0)[:3] for variant in VARIANTS]
+        tables, variants, count = self.tables[0], self.variants, len(self.variants)
+        tables["form"][:count] = [variant.form for variant in variants]
+        tables["cost"][:count] = [instruction_cost(variant) for variant in variants]
+        tables["arity"][:count] = [len(variant.operands) for variant in variants]
+        tables["target_type"][:count] = [variant.target or 0 for variant in variants]
+        tables["operand_type"][:count] = [(*variant.operands, -1, -1)[:3] for variant in variants]
+        tables["role"][:count] = [(*_roles(variant), 0, 0)[:3] for variant in variants]
+        for opcode, callee in enumerate(variant.operation.callee for variant in variants):
+            if callee is not None and self.features.may_call(self._place, callee):
+                tables["callee"][opcode] = callee + 1
         forms = tables["form"][:count]
         classes = np.where(forms >= Form.IF, forms - Form.IF + TYPES, tables["target_type"][:count])
-        weights = variant_weights(self.signature)
+        weights = variant_weights(self.signature, variants)
+        weights *= [self.features.emphasis(variant, self._place) for variant in variants]
         for group in range(CLASSES):
             opcodes = np.flatnonzero(classes == group)
             tables["opcode_draws"][group] = _draws(opcodes, weights[opcodes], OPCODE_DRAWS)
@@ -151,8 +197,10 @@ class Language:
         for step in flattened(instructions):
             operands = (*(self._slots[operand] for operand in step.operands), ZERO, ZERO)[:3]
             body, otherwise = (sum(1 for _ in flattened(block)) for block in (step.body, step.otherwise))
-            target = self._slots[step.target] if step.target else 0
-            words.append(Fields(OPCODES[step.variant[:4]], target, operands, body, otherwise).word(step.variant.form))
+            target = self._slots[step.target] if step.target else step.jump.value
+            words.append(
+                Fields(self._opcodes[step.variant[:4]], target, operands, body, otherwise).word(step.variant.form)
+            )
         return words
 
     def program(self, words: Sequence[int]) -> Program:
@@ -166,7 +214,7 @@ class Language:
         instructions, index = [], 0
         while index < len(words):
             fields = Fields.of(words[index])
-            variant = VARIANTS[fields.opcode]
+            variant = self.variants[fields.opcode]
             middle = index + 1 + fields.body
             stop = middle + fields.otherwise
             operands = tuple(
@@ -175,7 +223,8 @@ class Language:
             )
             target = None if variant.target is None else self._register(fields.target)
             blocks = self._block(words[index + 1 : middle]), self._block(words[middle:stop])
-            instructions.append(Instruction(variant, target, operands, *blocks))
+            jump = Jump(fields.target) if target is None and fields.target >= Jump.BREAK else Jump.NONE
+            instructions.append(Instruction(variant, target, operands, *blocks, jump))
             index = stop
         return tuple(instructions)
 
@@ -186,6 +235,13 @@ class Language:
         register = self._operands[slot]
         assert isinstance(register, Register)
         return register
+
+
+def _added(model: Program, features: Features | None) -> tuple[Operation, ...]:
+    if features is None:
+        return added_operations(model)
+    callable_ones = list(enumerate(model.functions))[not (features.recursion and is_callable(model.signature)) :]
+    return (*(call_operation(index, function.signature) for index, function in callable_ones), *features.externals)
 
 
 def _roles(variant: Variant) -> list[Role]:

@@ -15,13 +15,18 @@ MAX_OPCODES = 4096
 CAPACITY = 63
 """The most instructions in a program, so that a set of them is one word."""
 
+SEGMENT = CAPACITY + 1
+"""Function `k` of a genome starts at gene `k * SEGMENT`. The gene before a subfunction is its length."""
+
 REGISTERS = 64
 FIRST_INPUT = REGISTERS
 FIRST_CONSTANT = FIRST_INPUT + 64
 SLOTS = 1024
 ZERO = FIRST_CONSTANT
 """The slot that unused operands name. Its word is zero, which is a value of every type."""
-FIRST_LOOP = -4
+CALLER = -4
+"""Holds the address of the running function's call table, where a program has one."""
+FIRST_LOOP = -5
 BELOW_FRAME = CAPACITY - FIRST_LOOP + 1
 
 _FORM, _TARGET, _OPERANDS, _BODY, _OTHERWISE = 12, 15, 21, 51, 57
@@ -45,16 +50,21 @@ class Fields(NamedTuple):
 
     @staticmethod
     def of(word: int) -> "Fields":
-        operands = tuple(_plain(operand)(word, index) for index in range(3))
-        return Fields(_plain(opcode)(word), _plain(target)(word), operands, _plain(body)(word), _plain(otherwise)(word))
+        operands = tuple(plain(operand)(word, index) for index in range(3))
+        return Fields(plain(opcode)(word), plain(target)(word), operands, plain(body)(word), plain(otherwise)(word))
 
     def word(self, form: int) -> int:
-        return _plain(with_blocks)(
-            _plain(packed)(self.opcode, form, self.target, *self.operands), self.body, self.otherwise
+        return plain(with_blocks)(
+            plain(packed)(self.opcode, form, self.target, *self.operands), self.body, self.otherwise
         )
 
 
-def _plain(compiled: Any) -> Any:
+def with_jumps(words: Any, jumps: Any) -> Any:
+    """For Python, on a word or an array of them."""
+    return words & ~((REGISTERS - 1) << _TARGET) | jumps << _TARGET
+
+
+def plain(compiled: Any) -> Any:
     return compiled.py_func
 
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,20 +17,24 @@ from evosynth.core.types import Value
 from evosynth.core.words import Store, decode
 from evosynth.core.workers import Workers
 from evosynth.primitives.heap import CHARACTERS, FUEL, TOP
+from evosynth.primitives.linked.external import External
 from evosynth.primitives.unicode import character_table
 from evosynth.problem.distance import BUCKETS
 from evosynth.problem.examples import Examples
 from evosynth.problem.measures import Measure, measure_error, measure_table
 from evosynth.register import native
+from evosynth.register.calls import CallTables, call_address, load_functions
 from evosynth.register.drafting import size_of
 from evosynth.register.flow import prune
 from evosynth.register.interpreter import dispatch_table, interpret
 from evosynth.register.language import Language
-from evosynth.register.layout import BELOW_FRAME, CAPACITY, FIRST_INPUT, SLOTS
+from evosynth.register.layout import BELOW_FRAME, CALLER, CAPACITY, FIRST_INPUT, SLOTS
 from evosynth.register.mutation import Mutation
 from evosynth.register.native import CODE_BYTES, MAX_PROGRAM_BYTES, PRELUDE_BYTES, emit, run, synchronise
 from evosynth.register.program import Program
+from evosynth.register.segments import assembled, from_segments, reached, segment
 from evosynth.register.steps import LINKED, link
+from evosynth.register.structure import within
 from evosynth.register.templates import slot_table
 
 Backend: TypeAlias = Literal["auto", "native", "interpreter"]
@@ -64,14 +68,19 @@ class RegisterMachine:
         self._expected = self._store.table([row.outputs for row in examples.rows], [c.type for c in signature.outputs])
         self._measures = measure_table(measures, [column.type for column in signature.outputs])
         self._fuel = np.array([fuel + _fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
-        self._characters = character_table(_characters([*examples.rows, language.constants]))
+        self._fuel = language.features.fuel(self._fuel)
+        self._characters = character_table(_characters([*examples.rows, *(f.constants for f in language.functions)]))
+        self.added = tuple((op, op.address if isinstance(op, External) else call_address()) for op in language.added)
+        self._slots, self._dispatch = slot_table(self.added), dispatch_table(self.added)
         self._local = threading.local()
 
     def create(self, count: int, key: Key, workers: Workers) -> Genomes:
         empty = Genomes(np.zeros((1, CAPACITY), np.int64), np.zeros(1, np.int64))
-        genomes = empty.blank(count)
-        Mutation(self.language, again=0.5, growth=0)(empty, np.zeros((count, 2), np.int64), genomes, key, workers)
-        return genomes
+        segments = [empty.blank(count) for _ in self.language.functions]
+        for index, function in enumerate(self.language.functions):
+            grow = within(Mutation(function, again=0.5, growth=0), function)
+            grow(empty, np.zeros((count, 2), np.int64), segments[index], key.child(index) if index else key, workers)
+        return from_segments(segments)
 
     def errors(self, genomes: Genomes, cases: Indices, workers: Workers) -> Errors:
         errors = np.empty((len(genomes), len(cases) * len(self._measures)))
@@ -83,8 +92,14 @@ class RegisterMachine:
         return errors
 
     def sizes(self, genomes: Genomes) -> Indices:
+        if not self.language.subfunctions:
+            return self._sizes(genomes, self.language)
+        each = [self._sizes(segment(genomes, index), part) for index, part in enumerate(self.language.functions)]
+        return (np.stack(each, axis=1) * reached(genomes, self.language)).sum(axis=1)
+
+    def _sizes(self, genomes: Genomes, function: Language) -> Indices:
         sizes = np.empty(len(genomes), np.int64)
-        _measure_sizes(genomes.genes, genomes.lengths, self.language.tables, self._workspace().scratch, sizes)
+        _measure_sizes(genomes.genes, genomes.lengths, function.tables, self._workspace().scratch, sizes)
         return sizes
 
     def outputs(self, genome: Genomes, case: int) -> tuple[Value, ...] | int:
@@ -96,17 +111,20 @@ class RegisterMachine:
         return int(space.scratch[0]["fault"]) or tuple(map(decode, words, kinds))
 
     def program(self, genome: Genomes) -> Program:
-        self.sizes(genome[:1])  # leaves the live words in the scratch
-        linked = self._workspace().scratch[0]["linked"]
-        return self.language.program(linked["words"][: linked["count"]].tolist())
+        functions, linked = [], self._workspace().scratch[0]["linked"]
+        for index, function in enumerate(self.language.functions):
+            self._sizes(segment(genome[:1], index), function)  # leaves the live words in the scratch
+            functions.append(function.program(linked["words"][: linked["count"]].tolist()))
+        return assembled(self.language, functions)
 
     def genome(self, program: Program) -> Genomes:
-        words = self.language.words(program.instructions)
-        return Genomes(np.array([[*words, *[0] * (CAPACITY - len(words))]]), np.array([len(words)]))
+        pairs = zip(self.language.functions, program.functions, strict=True)
+        each = [language.words(function.instructions) for language, function in pairs]
+        return from_segments([Genomes(np.array([w + [0] * (CAPACITY - len(w))]), np.array([len(w)])) for w in each])
 
     def _score(self, genomes: Genomes, cases: Indices, errors: Errors, start: int, stop: int) -> None:
         space = self._workspace()
-        _score(
+        arguments = (
             genomes.genes,
             genomes.lengths,
             cases,
@@ -115,22 +133,27 @@ class RegisterMachine:
             self._fuel,
             self._measures,
             self.language.tables,
-            slot_table(),
-            dispatch_table(),
+            self._slots,
+            self._dispatch,
             space.scratch,
             space.memory,
             space.code.writable if space.code else 0,
             space.code.executable if space.code else 0,
             errors,
-            start,
-            stop,
         )
+        if space.calls:
+            _score_with_calls(arguments, space.calls.arguments(self._slots), start, stop)
+        else:
+            _score(*arguments, start, stop)
 
     def _workspace(self) -> "_Workspace":
         space = getattr(self._local, "space", None)
         if space is None or space.process != os.getpid():  # code memory stays shared across a fork
             space = self._local.space = _Workspace(self.language, int(self._fuel.max()), self.native)
             space.memory[BELOW_FRAME + CHARACTERS] = self._characters.ctypes.data
+            if any(operation.callee is not None for operation in self.language.added):
+                space.calls = CallTables(self.language, self._dispatch, self._characters.ctypes.data, self.native)
+                space.memory[BELOW_FRAME + CALLER] = space.calls.main
         return space
 
 
@@ -143,6 +166,7 @@ class _Workspace:
         self.memory = np.zeros(BELOW_FRAME + SLOTS + fuel + 1, np.int64)
         self.memory[BELOW_FRAME : BELOW_FRAME + SLOTS] = language.frame
         self.code = native.CodeMemory() if is_native else None
+        self.calls: CallTables | None = None
 
 
 def _fuel_for(values: Sequence[Value]) -> int:
@@ -199,14 +223,14 @@ def _score(
                 offset = PRELUDE_BYTES
             first = offset
             while count < min(_BATCH, stop - start) and offset + MAX_PROGRAM_BYTES <= CODE_BYTES:
-                link(advance(data(genes), (start + count) * CAPACITY), lengths[start + count], language, linked)
+                link(advance(data(genes), (start + count) * genes.shape[1]), lengths[start + count], language, linked)
                 entries[count] = executable + offset
                 offset = (emit(linked, slots, writable, offset) + 63) & -64
                 count += 1
             scratch["offset"] = offset
             synchronise(executable, first, offset)
         else:
-            link(advance(data(genes), start * CAPACITY), lengths[start], language, linked)
+            link(advance(data(genes), start * genes.shape[1]), lengths[start], language, linked)
         for member in range(count):
             row = advance(data(errors), (start + member) * errors.shape[1])
             for place in range(len(cases)):
@@ -225,6 +249,14 @@ def _score(
                     error = measure["penalty"] if fault else measure_error(measure, actual, wanted, buckets)
                     row[place * len(measures) + index] = error
         start += count
+
+
+@kernel
+def _score_with_calls(arguments: Any, call_tables: Any, start: int, stop: int) -> None:
+    """One program at a time, since the call tables hold only one's functions."""
+    for slot in range(start, stop):
+        load_functions(*(arguments[:2] + (slot,) + call_tables))  # noqa: RUF005 - Numba cannot unpack into a tuple
+        _score(*(arguments + (slot, slot + 1)))  # noqa: RUF005
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Populations as JSON, gene for gene: instructions that have no effect are kept, since crossover can revive them."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from evosynth.register import saving
 from evosynth.register.language import Language
 from evosynth.register.layout import CAPACITY, Fields
 from evosynth.register.program import Constant
-from evosynth.register.variants import VARIANTS, Form
+from evosynth.register.segments import from_segments, segment
+from evosynth.register.variants import Form
 
 _Reach = Annotated[int, Field(ge=0, le=CAPACITY)]
 
@@ -34,21 +36,26 @@ class _Population(BaseModel):
     registers: Any
     genes: list[_Gene]
     genomes: list[Annotated[list[Annotated[int, Field(ge=0)]], Field(max_length=CAPACITY)]] = Field(min_length=1)
+    subfunctions: list["_Population"] = []
 
 
 def population_to_json(genomes: Genomes, language: Language) -> dict[str, Any]:
+    main, *others = (_saved_segments(segment(genomes, index), each) for index, each in enumerate(language.functions))
+    return main.model_copy(update={"subfunctions": others}).model_dump(exclude_defaults=True)
+
+
+def _saved_segments(genomes: Genomes, language: Language) -> _Population:
     numbers: dict[int, int] = {}
     listed = [
         [numbers.setdefault(word, len(numbers)) for word in row[:length]]
         for row, length in zip(genomes.genes.tolist(), genomes.lengths.tolist(), strict=True)
     ]
     genes = [_saved(Fields.of(word), language) for word in numbers]
-    saved = _Population(registers=saving.to_json(language.model), genes=genes, genomes=listed)
-    return saved.model_dump(exclude_defaults=True)
+    return _Population(registers=saving.to_json(replace(language.model, subfunctions=())), genes=genes, genomes=listed)
 
 
 def _saved(fields: Fields, language: Language) -> _Gene:
-    form = VARIANTS[fields.opcode].form
+    form = language.variants[fields.opcode].form
     (instruction,) = language.program([fields._replace(body=0, otherwise=0).word(form)]).instructions
     reach = {"body": fields.body, "otherwise": fields.otherwise} if form >= Form.IF else {}
     return _Gene(instruction=saving.instruction_to_json(instruction), **reach)
@@ -57,6 +64,13 @@ def _saved(fields: Fields, language: Language) -> _Gene:
 def population_from_json(content: Any, language: Language) -> Genomes:
     """Adds to the language any constant that it lacks, so call this before the language is first used."""
     saved = _Population.model_validate(content)
+    parts = (saved, *saved.subfunctions)
+    if len(parts) != len(language.functions) or len({len(part.genomes) for part in parts}) > 1:
+        raise InputError("its subfunctions are not those of this search")
+    return from_segments(list(map(_loaded_segments, parts, language.functions)))
+
+
+def _loaded_segments(saved: _Population, language: Language) -> Genomes:
     theirs, ours = saving.from_json(saved.registers, language.signature), language.model
     if theirs.results != ours.results or not theirs.initial.items() <= ours.initial.items():
         raise InputError("its registers are not those that this search starts with")
@@ -64,7 +78,7 @@ def population_from_json(content: Any, language: Language) -> Genomes:
         raise InputError("a genome names a gene that is not listed")
     words = np.zeros(len(saved.genes), np.int64)
     for index, gene in enumerate(saved.genes):
-        instruction = saving.instruction_from_json(gene.instruction, theirs)
+        instruction = saving.instruction_from_json(gene.instruction, theirs, language.added)
         form = instruction.variant.form
         if instruction.body or instruction.otherwise or (form < Form.IF and (gene.body or gene.otherwise)):
             raise InputError(f"the blocks of gene {index} do not fit it")

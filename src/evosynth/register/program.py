@@ -1,11 +1,14 @@
 """A register program as a tree of named parts: what is exported, and what is saved."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from evosynth.core.types import Signature, Type, Value
-from evosynth.register.variants import VARIANTS, Form, Variant, opcode_of
+from evosynth.core.types import Column, Signature, Type, Value
+from evosynth.primitives.catalogue import OPERATIONS
+from evosynth.primitives.operation import MAX_ARGUMENTS, Operation, call_of
+from evosynth.register.variants import VARIANTS, Form, Jump, Variant, opcode_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,7 @@ class Instruction:
     operands: tuple[Operand, ...]
     body: tuple["Instruction", ...] = ()
     otherwise: tuple["Instruction", ...] = ()
+    jump: Jump = Jump.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,38 @@ class Program:
     decimals: Mapping[int, int]
     """The outputs that are rounded at the end, each with its number of places."""
     instructions: tuple[Instruction, ...] = ()
+    subfunctions: tuple["Program", ...] = ()
+    """Only the main function has these. Each has one output, and registers of its own."""
+
+    @property
+    def functions(self) -> tuple["Program", ...]:
+        """In the order of the call table."""
+        return (self, *self.subfunctions)
+
+
+def is_callable(signature: Signature) -> bool:
+    return len(signature.inputs) <= MAX_ARGUMENTS and len(signature.outputs) == 1
+
+
+def subfunction_signature(arguments: Sequence[Type], result: Type) -> Signature:
+    return Signature(tuple(map(Column, "abc", arguments)), (Column("result", result),))
+
+
+def call_operation(callee: int, signature: Signature) -> Operation:
+    """The operation that calls one of a program's own functions."""
+    return _call_operation(callee, tuple(column.type for column in signature.inputs), signature.outputs[0].type)
+
+
+@functools.cache
+def _call_operation(callee: int, arguments: tuple[Type, ...], result: Type) -> Operation:
+    parameters, spelling = call_of(f"helper_{callee}", arguments)
+    return Operation(f"call_{callee}", None, parameters, result, spelling, None, (Type.INT,), 12, True, callee)
+
+
+def added_operations(program: Program) -> tuple[Operation, ...]:
+    """The calls of its own and of linked functions that a program makes."""
+    used = (step.variant.operation for function in program.functions for step in flattened(function.instructions))
+    return tuple(operation for operation in dict.fromkeys(used) if operation.name not in OPERATIONS)
 
 
 def flattened(instructions: Sequence[Instruction]) -> Iterator[Instruction]:

@@ -3,7 +3,7 @@
 import functools
 import platform
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from evosynth.register import aarch64, x86_64
 from evosynth.register.layout import MAX_OPCODES
 from evosynth.register.processor import Field, Processor, slot
 from evosynth.register.steps import DESTINATION, JUMP, TARGET, A, B, C
-from evosynth.register.variants import VARIANTS
+from evosynth.register.variants import VARIANTS, Variant, variants_with
 
 PROCESSORS: dict[str, Processor] = {"x86_64": x86_64, "aarch64": aarch64}
 HOST = PROCESSORS.get(platform.machine())
@@ -56,29 +56,35 @@ class _Hole(NamedTuple):
         word.pack_into(code, place, word.unpack_from(code, place)[0] | self.field.place(value))
 
 
-@functools.cache
-def slot_table() -> NDArray[np.void]:
-    """For this processor; empty where there is no native code."""
-    return table_for(HOST, addresses()) if HOST else np.frombuffer(bytearray(), _ROW)
+@functools.lru_cache(16)
+def slot_table(added: tuple[tuple[Operation, int], ...] = ()) -> NDArray[np.void]:
+    """For this processor; empty where there is no native code. `added` is as for the interpreter's table."""
+    return (
+        table_for(HOST, addresses() | dict(added), variants_with(tuple(dict(added))))
+        if HOST
+        else np.frombuffer(bytearray(), _ROW)
+    )
 
 
-def table_for(processor: Processor, entries: Mapping[Operation, int]) -> NDArray[np.void]:
+def table_for(
+    processor: Processor, entries: Mapping[Operation, int], variants: Sequence[Variant] = VARIANTS
+) -> NDArray[np.void]:
     """`entries` holds the address at which each operation is called."""
     rows = bytearray(MAX_OPCODES * _ROW.itemsize)
-    for opcode, source in sources(processor).items():
+    for opcode, source in sources(processor, variants).items():
         row, immediates = _row(processor, source)
         start = opcode * _ROW.itemsize
         rows[start : start + len(row)] = row
         for hole in immediates:
-            variant = VARIANTS[opcode]
-            hole.fill(rows, variant.item if hole.name == "item" else entries[variant.operation], start + _CODE_AT)
+            operation, item = variants[opcode][:2]
+            hole.fill(rows, operation.kind(item) if hole.name == "item" else entries[operation], start + _CODE_AT)
     return np.frombuffer(rows, _ROW)
 
 
-def sources(processor: Processor) -> dict[int, str]:
+def sources(processor: Processor, variants: Sequence[Variant] = VARIANTS) -> dict[int, str]:
     """The assembly of each opcode."""
     fixed = {HEADER: processor.HEADER, FOOTER: processor.FOOTER, **processor.CONTROL}
-    return {opcode: slot(processor, variant) for opcode, variant in enumerate(VARIANTS)} | fixed
+    return {opcode: slot(processor, variant) for opcode, variant in enumerate(variants)} | fixed
 
 
 def assemble(processor: Processor, source: str, **values: int) -> bytes:

@@ -1,5 +1,6 @@
 """The instruction set: every operation, at each of its types, in each form that fits it."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from enum import IntEnum
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from evosynth.core.types import Type
 from evosynth.primitives.catalogue import OPERATIONS
 from evosynth.primitives.operation import Operation
+from evosynth.register.layout import MAX_OPCODES
 
 
 class Form(IntEnum):
@@ -27,6 +29,19 @@ class Form(IntEnum):
     """`for target in f(a, b):`"""
 
 
+class Jump(IntEnum):
+    """How a block departs from the usual order. It is kept in the target field, which `if` and `while` leave free."""
+
+    NONE = 0
+    BREAK = 60
+    """An `if` whose body ends by leaving the innermost loop. Outside a loop it is a plain `if`."""
+    CONTINUE = 61
+    RETURN = 62
+    """An `if` whose body ends by going to the footer."""
+    REPEAT = 63
+    """A `while` that makes its first pass without the test."""
+
+
 class Variant(NamedTuple):
     operation: Operation
     item: Type
@@ -38,10 +53,12 @@ class Variant(NamedTuple):
     target: Type | None
 
 
+MAX_VARIANTS = MAX_OPCODES - 16
+"""The last opcodes are for steps and slots that no instruction names."""
 _LOOPED_OVER = ("copy", "range_to", "range_between", "positions")
 
 
-def _variants(operation: Operation, item: Type) -> Iterator[Variant]:
+def variants_of(operation: Operation, item: Type) -> Iterator[Variant]:
     operands, result = operation.operand_types(item), operation.result_type(item)
     yield Variant(operation, item, Form.PLAIN, (), operands, result)
     if result is Type.BOOL and operation.name != "choose":
@@ -61,11 +78,17 @@ def _variants(operation: Operation, item: Type) -> Iterator[Variant]:
 
 
 VARIANTS = tuple(
-    variant for operation in OPERATIONS.values() for item in operation.over for variant in _variants(operation, item)
+    variant for operation in OPERATIONS.values() for item in operation.over for variant in variants_of(operation, item)
 )
 """An instruction's opcode is its place here. Opcodes are never saved, so the order may change."""
 
 OPCODES = {variant[:4]: opcode for opcode, variant in enumerate(VARIANTS)}
+
+
+@functools.lru_cache(16)
+def variants_with(added: tuple[Operation, ...]) -> tuple[Variant, ...]:
+    """The instruction set of a language that also calls its own or linked functions."""
+    return (*VARIANTS, *(variant for operation in added for variant in variants_of(operation, Type.INT)))
 
 
 def opcode_of(name: str, item: Type = Type.INT, form: Form = Form.PLAIN, lifted: tuple[int, ...] = ()) -> int:

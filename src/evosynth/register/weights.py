@@ -1,12 +1,13 @@
 """Priors: how often each instruction is tried, and how much it adds to a program's size."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.types import Signature, Type, Value
-from evosynth.register.variants import VARIANTS, Form, Variant
+from evosynth.register.variants import Form, Variant
 
 _FORM_WEIGHTS = {Form.LIFT: 0.5, Form.KEEP: 0.5, Form.DROP: 0.3}
 _FORM_COSTS = {Form.PLAIN: 0, Form.LIFT: 3, Form.KEEP: 5, Form.DROP: 6, Form.IF: 6, Form.WHILE: 16, Form.FOR: 14}
@@ -14,7 +15,7 @@ _UNWRITTEN = {"copy": 1, "to_float": 2}
 """The cost of operations that mostly vanish in the exported source."""
 
 
-def variant_weights(signature: Signature) -> NDArray[np.float64]:
+def variant_weights(signature: Signature, variants: Sequence[Variant]) -> NDArray[np.float64]:
     """Instructions on types that the examples lack are tried less often."""
     present = {column.type for column in (*signature.inputs, *signature.outputs)}
     floats = 1.0 if present & {Type.FLOAT, Type.FLOATS} else 0.03
@@ -32,7 +33,7 @@ def variant_weights(signature: Signature) -> NDArray[np.float64]:
         Type.STRS: text * (1.0 if Type.STRS in present else 0.7),
     }
     weights = []
-    for variant in VARIANTS:
+    for variant in variants:
         weight = variant.operation.weight * min(relevance[kind] for kind in variant.operands)
         weight *= _FORM_WEIGHTS.get(variant.form, 1.0) * (0.5 if variant.lifted and variant.lifted[0] else 1.0)
         if variant.item is Type.BOOL and variant.operation.name != "copy" and Type.BOOLS not in present:
@@ -44,7 +45,7 @@ def variant_weights(signature: Signature) -> NDArray[np.float64]:
 def instruction_cost(variant: Variant) -> int:
     """About 10 for a common operation and more for a rare one, so that the plainer of two programs is the smaller."""
     operation = variant.operation
-    rarity = round(2 * math.log2(max(1.0, 4 / (operation.weight or 1.0))))
+    rarity = round(2 * math.log2(max(1.0, 4 / operation.weight)))
     # Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing.
     rarity += 6 * (variant.item is Type.CHAR and operation.name in ("less", "at_most"))
     rarity += 4 * (variant.item is Type.BOOL and operation.name != "index_of")

@@ -1,0 +1,23 @@
+"""How a user names functions to link. Naming one loads nothing."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from evosynth.core.errors import InputError
+
+Link: TypeAlias = str | os.PathLike[str] | Callable[..., Any]
+"""A Python function; or a path, which a colon and declarations with semicolons between them may follow."""
+
+
+def as_links(given: Any) -> tuple[Link, ...]:
+    """One link may stand for a list of them."""
+    links = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not all(isinstance(link, str | os.PathLike) or callable(link) for link in links):
+        raise InputError("write the path of a C file, a library or a Python file, or give a Python function")
+    return links
+
+
+def link_texts(links: tuple[Link, ...]) -> list[str]:
+    """For a record of the settings."""
+    return [getattr(link, "__qualname__", repr(link)) if callable(link) else os.fspath(link) for link in links]

@@ -1,0 +1,49 @@
+"""Writes to indexed memory as `cells[i] = x`. On the machine a write gives a new list, so this must not be noticed."""
+
+import ast
+from collections.abc import Iterator, Set
+
+from evosynth.core.types import Type
+from evosynth.export import ir
+from evosynth.export.python_expressions import expression, name_of
+
+_WRITES = ("memory_write", "memory_add")
+
+
+def private_memories(function: ir.Function) -> set[ir.Variable]:
+    """The variables whose lists nothing else ever refers to."""
+    shared = set(function.parameters)
+    for statement in ir.statements(function.body):
+        if isinstance(statement, ir.Assign | ir.For):
+            shared.update(_passed_on(statement.value))
+            if not (isinstance(statement.value, ir.Literal) or ir.is_call(statement.value, *_WRITES)):
+                shared.add(statement.target)
+    return set(ir.writes(function.body)) - shared
+
+
+def write_in_place(assignment: ir.Assign, private: Set[ir.Variable]) -> list[ast.stmt]:
+    """Nothing, unless it is a write that can be spelled so."""
+    target = assignment.target
+    if not ir.is_call(assignment.value, *_WRITES):
+        return []
+    cells, index, value = ir.children(assignment.value)
+    if cells != target and target in (*ir.walk(index), *ir.walk(value)):
+        return []
+    place = expression(ir.apply("modulo", index, ir.apply("size", target)))
+    cell = ast.Subscript(name_of(target), place, ast.Store())
+    is_sum = ir.is_call(assignment.value, "memory_add")
+    write = ast.AugAssign(cell, ast.Add(), expression(value)) if is_sum else ast.Assign([cell], expression(value))
+    if cells == target and target in private:
+        return [write]
+    if isinstance(cells, ir.Literal):
+        return [ast.Assign([name_of(target)], expression(cells)), write]
+    return [ast.Assign([name_of(target)], ast.Call(ast.Name("list"), [expression(cells)], [])), write]
+
+
+def _passed_on(value: ir.Expression) -> Iterator[ir.Variable]:
+    """The variables whose very list the value may be, or may go on reading."""
+    if isinstance(value, ir.Variable):
+        yield value
+    elif value.type is Type.INTS and not ir.is_call(value, *_WRITES):
+        for child in ir.children(value):
+            yield from _passed_on(child)

@@ -1,0 +1,143 @@
+"""Python functions that Numba can compile. Their annotations declare them."""
+
+import ast
+import inspect
+import runpy
+import textwrap
+import typing
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+import numba
+from numba.core import types
+from numba.core.errors import NumbaError
+
+from evosynth.core.errors import InputError
+from evosynth.core.intrinsics import as_float
+from evosynth.core.kernel import inlined
+from evosynth.core.types import Type
+from evosynth.core.words import items, length
+from evosynth.primitives.linked.external import External, PythonFunction, external, python_name
+
+_TYPES = {int: Type.INT, float: Type.FLOAT, bool: Type.BOOL, str: Type.STR}
+_TYPES |= {list[int]: Type.INTS, list[float]: Type.FLOATS, list[bool]: Type.BOOLS}
+_RETURNABLE = {Type.INT: types.Integer, Type.FLOAT: (types.Integer, types.Float), Type.BOOL: types.Boolean}
+
+# Unlike the project's own kernels these may allocate, and they raise as Python does.
+_compiled = numba.njit(_nrt=True, error_model="python", fastmath=False, forceinline=False, boundscheck=True)
+_READERS = {
+    Type.INT: _compiled(lambda word: word),
+    Type.FLOAT: _compiled(lambda word: as_float(word)),
+    Type.BOOL: _compiled(lambda word: word != 0),
+    Type.STR: _compiled(lambda word: "".join([chr(items(word)[index]) for index in range(length(word))])),
+    Type.INTS: _compiled(lambda word: [items(word)[index] for index in range(length(word))]),
+    Type.FLOATS: _compiled(lambda word: [as_float(items(word)[index]) for index in range(length(word))]),
+    Type.BOOLS: _compiled(lambda word: [items(word)[index] != 0 for index in range(length(word))]),
+}
+
+
+def link_python_file(path: str, names: tuple[str, ...]) -> list[External]:
+    """Run a file and link the named functions, or else all that it defines whose names have no leading underscore."""
+    try:
+        defined = runpy.run_path(path, run_name="linked")
+    except Exception as error:
+        raise InputError(f"cannot run {path}: {type(error).__name__}: {error}") from None
+    functions = {
+        name: value
+        for name, value in defined.items()
+        if inspect.isfunction(_plain(value)) and _plain(value).__module__ == "linked"
+    }
+    chosen = names or [name for name in functions if not name.startswith("_")]
+    if missing := [name for name in chosen if name not in functions] or (not chosen and ["to link"]):
+        raise InputError(f"{path} has no function {missing[0]}")
+    return [link_python(functions[name]) for name in chosen]
+
+
+def link_python(given: Callable[..., Any]) -> External:
+    function = _plain(given)
+    name = getattr(function, "__name__", repr(function))
+    try:
+        if not inspect.isfunction(function) or not name.isidentifier():
+            raise InputError("it is not a function made by `def`")
+        arguments, result = _declared(function)
+        definition = "\n".join(_definitions(function, python_name(name), set()))
+        on_words = _on_words(_compiled(function), arguments, result)
+    except InputError as error:
+        raise InputError(f"cannot link {name}: {error}") from None
+    return external(name, PythonFunction(definition), on_words, [(kind, _whole_word) for kind in arguments], result)
+
+
+def _plain(function: Any) -> Any:
+    return getattr(function, "py_func", function)
+
+
+def _declared(function: Callable[..., Any]) -> tuple[list[Type], Type]:
+    try:
+        hints = typing.get_type_hints(function)
+    except NameError as error:
+        raise InputError(f"an annotation is not understood: {error}") from None
+    parameters = inspect.signature(function).parameters.values()
+    if any(p.kind > p.POSITIONAL_OR_KEYWORD or hints.get(p.name) not in _TYPES for p in parameters):
+        raise InputError(f"annotate each parameter as one of {', '.join(kind.hint for kind in _TYPES.values())}")
+    if hints.get("return") not in (int, float, bool):
+        raise InputError("annotate its result as int, float or bool")
+    return [_TYPES[hints[parameter.name]] for parameter in parameters], _TYPES[hints["return"]]
+
+
+@inlined
+def _whole_word(heap: Any, word: int) -> tuple[int]:
+    return (word,)
+
+
+def _on_words(function: Any, arguments: list[Type], result: Type) -> Any:
+    first, second, third = (*(_READERS[kind] for kind in arguments), None, None, None)[:3]
+    by_count: dict[int, Any] = {
+        1: lambda a: function(first(a)),  # type: ignore[misc]
+        2: lambda a, b: function(first(a), second(b)),  # type: ignore[misc]
+        3: lambda a, b, c: function(first(a), second(b), third(c)),  # type: ignore[misc]
+    }
+    if len(arguments) not in by_count:
+        raise InputError(f"it must take 1 to {len(by_count)} values, not {len(arguments)}")
+    on_words = _compiled(by_count[len(arguments)])
+    try:
+        on_words.compile((types.int64,) * len(arguments))
+    except NumbaError as error:
+        raise InputError(f"Numba cannot compile it:\n{error}") from None
+    returned = on_words.nopython_signatures[0].return_type
+    if not isinstance(returned, _RETURNABLE[result]):
+        raise InputError(f"it is declared to return {result.hint}, but returns {returned}")
+    return on_words
+
+
+def _definitions(function: Any, name: str, seen: set[str]) -> Iterator[str]:
+    """Source for the globals that a function uses, and then for the function."""
+    seen.add(name)
+    try:
+        (node,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+        assert isinstance(node, ast.FunctionDef)
+    except (OSError, SyntaxError, ValueError, AssertionError):
+        raise InputError("its source, which the export needs, cannot be found; define it in a file") from None
+    own = set(function.__code__.co_varnames)
+    known = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+    node.name, node.decorator_list = name, []
+    mentioned = dict.fromkeys(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    for used in mentioned:
+        if used in known and used not in own and used not in seen:
+            yield from _global(used, known[used], seen)
+    yield ast.unparse(node)
+
+
+def _global(name: str, value: Any, seen: set[str]) -> Iterator[str]:
+    seen.add(name)
+    if isinstance(value, ModuleType):
+        yield f"import {name}" if name == value.__name__ else f"import {value.__name__} as {name}"
+    elif inspect.isfunction(_plain(value)):
+        yield from _definitions(_plain(value), name, seen)
+    elif inspect.isbuiltin(value):
+        yield f"from {value.__module__} import {value.__name__}" + f" as {name}" * (name != value.__name__)
+    else:
+        try:
+            yield f"{name} = {ast.literal_eval(repr(value))!r}"
+        except (SyntaxError, ValueError):
+            raise InputError(f"the export cannot hold the value of {name}; make it a number, text or tuple") from None

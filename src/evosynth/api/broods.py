@@ -1,17 +1,29 @@
-"""How Push's variation is written in settings. It is apart from the engine, so that settings need not import Push."""
+"""How variation is written in settings, and put together. Each engine has its own built-in operators."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, PlainValidator, TypeAdapter
+
+from evosynth.api.own_code import Own, adapters, as_own
+from evosynth.core.errors import InputError
+from evosynth.core.population import Machine, Variation
+from evosynth.search.variation import Pipeline
+
+Written: TypeAlias = dict[str, str | float] | Own
+_TABLE = TypeAdapter(dict[str, str | float], config=ConfigDict(allow_inf_nan=False))
 
 
-def _named(given: Any) -> Any:
-    return {"name": given} if isinstance(given, str) else given
+def _read(given: Any) -> Written:
+    return as_own(given) or _TABLE.validate_python({"name": given} if isinstance(given, str) else given)
+
+
+def _write(operator: Written) -> Any:
+    return operator.written() if isinstance(operator, Own) else operator
 
 
 def _only_brood(given: Any) -> Any:
-    return [{"operators": [given]}] if isinstance(given, str | Mapping) else given
+    return [{"operators": [given]}] if isinstance(given, str | Mapping | Own) or callable(given) else given
 
 
 class Brood(BaseModel):
@@ -20,8 +32,23 @@ class Brood(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     weight: float = Field(default=1.0, gt=0)
-    operators: tuple[Annotated[dict[str, str | float], BeforeValidator(_named)], ...] = Field(min_length=1)
+    operators: tuple[Annotated[Written, PlainValidator(_read), PlainSerializer(_write)], ...] = Field(min_length=1)
 
 
 Broods: TypeAlias = Annotated[tuple[Brood, ...], BeforeValidator(_only_brood), Field(min_length=1)]
 """A single operator may stand for the whole list."""
+
+
+def pipelines(
+    broods: Sequence[Brood], built_in: Callable[[Mapping[str, Any]], Variation], machine: Machine
+) -> list[tuple[float, Variation]]:
+    made: list[tuple[float, Variation]] = []
+    for brood in broods:
+        stages = [
+            adapters().own_variation(written, machine) if isinstance(written, Own) else built_in(written)
+            for written in brood.operators
+        ]
+        if any(stage.parents > 1 for stage in stages[1:]):
+            raise InputError("an operator with two parents, such as alternation, must come first in its pipeline")
+        made.append((brood.weight, Pipeline(stages)))
+    return made

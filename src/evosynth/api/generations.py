@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evosynth.api.engine import engine_named
-from evosynth.api.plan import check_start, plan_for
+from evosynth.api.plan import check_start, metrics_for, plan_for
 from evosynth.api.program import Program
 from evosynth.api.settings import Settings, resolve_settings
 from evosynth.api.synthesize import as_examples
@@ -18,7 +18,7 @@ from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Hints
 from evosynth.search.generation import Generation
 from evosynth.search.loop import evolve
-from evosynth.search.metrics import METRICS, Row, measure
+from evosynth.search.metrics import Row, measure
 
 
 class Generations(Iterator[Generation]):
@@ -29,6 +29,7 @@ class Generations(Iterator[Generation]):
             settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
         self.settings, self._signature = settings, examples.signature
         self._engine = engine_named(settings.engine)(examples, settings, hints)
+        self._plan, self._metrics = plan_for(settings, self._engine, watched=True), metrics_for(settings)
         check_start(start, self._engine.machine)
         self._steps = self._run(start)
 
@@ -36,7 +37,7 @@ class Generations(Iterator[Generation]):
         return next(self._steps)
 
     def metrics(self, generation: Generation) -> Row:
-        return measure({name: METRICS[name] for name in self.settings.metrics}, generation)
+        return measure(self._metrics, generation)
 
     def program(self, genome: Genomes, name: str = "solution") -> Program:
         """The first of these genomes as a program, not simplified."""
@@ -47,7 +48,7 @@ class Generations(Iterator[Generation]):
         key = Key.from_seed(settings.seed or 0).child("attempt", 0)
         workers = Workers(settings.threads or available_cores())
         deadline = time.monotonic() + (settings.time_limit or math.inf)
-        for generation in evolve(self._engine.machine, plan_for(settings, self._engine), key, workers, start):
+        for generation in evolve(self._engine.machine, self._plan, key, workers, start):
             yield generation
             executions += generation.executions
             spent = generation.number + 1 == settings.generations or executions >= (settings.executions or math.inf)

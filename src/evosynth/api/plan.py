@@ -1,16 +1,49 @@
 """From settings and an engine to what the search loop needs."""
 
+from typing import cast
+
 from evosynth.api.engine import Engine
+from evosynth.api.own_code import Own, adapters
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Machine
 from evosynth.core.workers import Workers
+from evosynth.search.cases import Schedule
 from evosynth.search.loop import Plan
+from evosynth.search.metrics import METRICS, Metric, needs_behaviours
+from evosynth.search.selection import Selection
 
 
-def plan_for(settings: Settings, engine: Engine) -> Plan:
-    return Plan(settings.population, settings.cases, settings.selection, engine.variation, engine.tolerance)
+def plan_for(settings: Settings, engine: Engine, watched: bool) -> Plan:
+    """`watched` says whether anyone will see the generations or their metrics."""
+    selection, cases, measure = settings.selection, settings.cases, None
+    if isinstance(selection, Own):
+        selection = adapters().own_selection(selection)
+    if isinstance(cases, Own):
+        cases = adapters().own_schedule(cases)
+    if settings.measure:
+        measure = adapters().own_function(settings.measure, "actual", "expected")
+    behaviours = any(map(needs_behaviours, [selection, *(metrics_for(settings).values() if watched else ())]))
+    return Plan(
+        settings.population,
+        cast(Schedule, cases),
+        cast(Selection, selection),
+        engine.variation,
+        engine.tolerance,
+        behaviours=behaviours,
+        measure=measure,
+    )
+
+
+def metrics_for(settings: Settings) -> dict[str, Metric]:
+    metrics = {}
+    for metric in settings.metrics:
+        name = metric if isinstance(metric, str) else metric.short_name
+        if name in metrics or name in ("generation", "attempt", "executions"):
+            raise InputError(f"two metrics are called {name!r}")
+        metrics[name] = METRICS[metric] if isinstance(metric, str) else adapters().own_function(metric, "generation")
+    return metrics
 
 
 def check_start(start: Genomes | None, machine: Machine) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evosynth.api.broods import Brood
+from evosynth.api.broods import Brood, pipelines
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
@@ -31,12 +31,12 @@ from evosynth.push.gp.pool import Pool
 from evosynth.push.gp.saving import population_from_json, population_to_json
 from evosynth.push.gp.variation import OPERATORS, Deletion
 from evosynth.push.memory import Limits
+from evosynth.push.own import define
 from evosynth.push.program import Program, parse
 from evosynth.push.simplify import simplify_program
 from evosynth.push.task import Task, Wiring
 from evosynth.search.judge import Judge
 from evosynth.search.simplify import Effort, simplify
-from evosynth.search.variation import Pipeline
 
 _POINTS_PER_GENE = 4
 _EFFORT = Effort(batch=200, patience=15)
@@ -96,8 +96,9 @@ class PushEngine:
         hints = _overridden(hints or guess_hints(examples, default_measures(signature, settings.tolerance)), settings)
         only_2016 = settings.instruction_set == "march2016"
         task = Task(examples, hints.sources, hints.measures, Limits(hints.step_limit, hints.max_points), hints.binding)
+        weights = {define(own.load()).__name__: 1.0 for own in settings.instructions} | settings.gene_weights
         pool = Pool(
-            choices_for(hints, len(signature.inputs), only_2016=only_2016, weights=settings.gene_weights),
+            choices_for(hints, len(signature.inputs), only_2016=only_2016, weights=weights),
             Key.from_seed(settings.seed or 0).child("constants"),
             max_size=hints.max_genome_size,
             max_initial_size=hints.max_initial_genome_size,
@@ -107,9 +108,9 @@ class PushEngine:
         self._simplifier, self._readable = settings.simplifier, settings.readable
         self.machine: Machine = self._machine
         self.tolerance = hints.tolerance
-        self.variation: Sequence[tuple[float, Variation]] = [
-            (brood.weight, _pipeline(brood, pool)) for brood in settings.variation or _broods(hints.breeding)
-        ]
+        self.variation: Sequence[tuple[float, Variation]] = pipelines(
+            settings.variation or _broods(hints.breeding), lambda written: _operator(written, pool), self.machine
+        )
 
     def simplify(self, judge: Judge, genome: Genomes, key: Key, brief: bool) -> Iterator[Genomes]:
         if self._simplifier == "genome":
@@ -180,13 +181,6 @@ def _broods(breeding: Breeding) -> list[Brood]:
         (breeding.umad, [{"name": "umad", "rate": breeding.umad_rate}]),
     )
     return [Brood.model_validate({"weight": weight, "operators": names}) for weight, names in shares if weight]
-
-
-def _pipeline(brood: Brood, pool: Pool) -> Variation:
-    stages = [_operator(written, pool) for written in brood.operators]
-    if any(stage.parents > 1 for stage in stages[1:]):
-        raise InputError("alternation has two parents, so it must come first in its pipeline")
-    return Pipeline(stages)
 
 
 def _operator(written: Mapping[str, Any], pool: Pool) -> Variation:

@@ -1,12 +1,13 @@
 """The register machine, set up from examples alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evosynth.api.broods import pipelines
 from evosynth.api.language_settings import language_for
 from evosynth.api.settings import Settings
-from evosynth.core.errors import InputError
+from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
 from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
@@ -76,6 +77,17 @@ class RegisterEngine:
         self.machine: Machine = self._machine
         self._settings = settings
         self.variation: Sequence[tuple[float, Variation]] = self._variation()
+        if settings.variation:
+            self.variation = pipelines(settings.variation, self._operator, self.machine)
+
+    def _operator(self, written: Mapping[str, Any]) -> Variation:
+        known = dict(zip(("mutation", "graft", "crossover"), (vary for _, vary in self._variation()), strict=True))
+        name = str(written.get("name", ""))
+        if name not in known:
+            raise unknown_name("register operator", name, known)
+        if len(written) > 1:
+            raise InputError(f"the operator {name} has no options")
+        return known[name]
 
     def _variation(self, largest: int = 2**31) -> list[tuple[float, Variation]]:
         mutation = Mutation(self._language, growth=_GROWTH, largest=largest)

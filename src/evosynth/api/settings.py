@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeFloat,
@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from evosynth.api.broods import Broods
+from evosynth.api.own_code import Own, as_own, gather_code
 from evosynth.api.presets import PRESETS
 from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.core.links import as_links, link_texts
@@ -28,7 +29,7 @@ from evosynth.problem.measures import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
 from evosynth.search.cases import Sampled, Schedule
 from evosynth.search.catalogue import SCHEDULES, SELECTIONS, method_at, place_of
-from evosynth.search.metrics import METRICS
+from evosynth.search.metrics import METRICS, USUAL_METRICS
 from evosynth.search.selection import Lexicase, Selection
 
 DEFAULT_SECONDS = 60.0
@@ -49,6 +50,8 @@ def _method(choices: Mapping[str, str], what: str) -> tuple[PlainValidator, Plai
     def read(given: Any) -> Any:
         if place_of(type(given)) in choices.values():
             return given
+        if own := as_own(given):
+            return own
         options = dict(given) if isinstance(given, Mapping) else {"name": given}
         name = str(options.pop("name", ""))
         if name not in choices:
@@ -56,6 +59,8 @@ def _method(choices: Mapping[str, str], what: str) -> tuple[PlainValidator, Plai
         return _built(method_at(choices[name]), options, name)
 
     def write(method: Any) -> dict[str, Any]:
+        if isinstance(method, Own):
+            return method.written()
         name = next(name for name, place in choices.items() if place == place_of(type(method)))
         return {"name": name, **dataclasses.asdict(method)}
 
@@ -76,9 +81,22 @@ def _write_restarts(restarts: Restarts | None) -> Any:
     return dataclasses.asdict(restarts) if restarts else False
 
 
-def _known_metrics(names: tuple[str, ...]) -> tuple[str, ...]:
-    _refuse_unknown(dict.fromkeys(names), METRICS, "metric")
-    return names
+def _code(what: str, known: Collection[str] = ()) -> tuple[PlainValidator, PlainSerializer]:
+    """A researcher's own code, or one of the known names."""
+
+    def read(given: Any) -> Any:
+        if own := as_own(given):
+            return own
+        if not known:
+            raise InputError(f"name your {what} as file.py:name or module:name, not {given!r:.60}")
+        _refuse_unknown({str(given): None}, known, what)
+        return given
+
+    return PlainValidator(read), PlainSerializer(lambda given: given.written() if isinstance(given, Own) else given)
+
+
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, str | Mapping | Own) or callable(given) else given
 
 
 class Settings(BaseModel):
@@ -96,17 +114,20 @@ class Settings(BaseModel):
     seed: int | None = Field(None, ge=0, lt=2**63, description="Drawn at random if not given.")
     threads: int | None = Field(None, ge=1, le=1024, description="All cores if not given.")
     population: int = Field(1000, ge=2, le=MAX_POPULATION, description="Programs in a generation.")
-    selection: Annotated[Selection, *_method(SELECTIONS, "selection")] = Field(
+    selection: Annotated[Selection | Own, *_method(SELECTIONS, "selection")] = Field(
         Lexicase(parsimony=4), description="How parents are chosen."
     )
-    cases: Annotated[Schedule, *_method(SCHEDULES, "case schedule")] = Field(
+    cases: Annotated[Schedule | Own, *_method(SCHEDULES, "case schedule")] = Field(
         Sampled(), description="Which examples each generation is scored on."
     )
     restarts: Annotated[Restarts | None, PlainValidator(_restarts), PlainSerializer(_write_restarts)] = Field(
         Restarts(), description="When to begin again from a random population."
     )
-    metrics: Annotated[tuple[str, ...], AfterValidator(_known_metrics)] = Field(
-        tuple(METRICS), description="What is recorded of each generation, where a record is kept."
+    metrics: Annotated[tuple[Annotated[str | Own, *_code("metric", METRICS)], ...], BeforeValidator(_listed)] = Field(
+        tuple(USUAL_METRICS), description="What is recorded of each generation, where a record is kept."
+    )
+    measure: Annotated[Own, *_code("error measure")] | None = Field(
+        None, description="Your own function for how far a wrong output is from the expected one."
     )
     simplify: bool = Field(True, description="Whether the best program is made smaller afterwards.")
     tolerance: float = Field(RELATIVE_TOLERANCE, ge=0, lt=1, description="The relative error that a float may have.")
@@ -137,8 +158,11 @@ class Settings(BaseModel):
     instruction_set: Literal["current", "march2016"] = Field("current", description="Push: which Clojush to follow.")
     stacks: tuple[str, ...] | None = Field(None, description="Push: the types whose instructions are used.")
     gene_weights: dict[str, NonNegativeFloat] = Field({}, description="Push: weights of instructions and constants.")
+    instructions: Annotated[tuple[Annotated[Own, *_code("instruction")], ...], BeforeValidator(_listed)] = Field(
+        (), description="Push: your own functions, to add as instructions."
+    )
     printed: tuple[NonNegativeInt, ...] | None = Field(None, description="Push: the outputs to read from printed text.")
-    variation: Broods | None = Field(None, description="Push: the pipelines that make children, with their weights.")
+    variation: Broods | None = Field(None, description="The pipelines that make children, with their weights.")
     simplifier: Literal["program", "genome"] = Field("program", description="Push: what simplification edits.")
     readable: bool = Field(True, description="Push: whether to try for ordinary Python, without the stacks.")
 
@@ -167,9 +191,10 @@ def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
 
 def read_settings(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the settings in {path}: {error}") from None
+    return gather_code(settings, path.parent)
 
 
 def parse_assignment(text: str) -> dict[str, Any]:

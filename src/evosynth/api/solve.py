@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evosynth.api.engine import Engine, engine_named
-from evosynth.api.plan import check_start, plan_for
+from evosynth.api.own_code import Own
+from evosynth.api.plan import check_start, metrics_for, plan_for
 from evosynth.api.program import Accepts, Program, Score
 from evosynth.api.settings import Settings
 from evosynth.core.keys import Key
@@ -24,7 +25,6 @@ from evosynth.search.attempts import Audience, Budget, Progress, search
 from evosynth.search.generation import Generation
 from evosynth.search.judge import Judge
 from evosynth.search.loop import evolve
-from evosynth.search.metrics import METRICS
 
 _SIMPLIFYING_SHARE, _SIMPLIFYING_SECONDS = 0.05, 0.5
 """The search leaves the lesser of these for making a partial result readable."""
@@ -92,10 +92,11 @@ def solve(
     check_function_name(name)
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
-    run = _Run(examples, settings, name, engine or engine_named(settings.engine)(examples, settings, hints), watch)
-    audience = Audience(record, {metric: METRICS[metric] for metric in settings.metrics}, observe)
+    audience = Audience(record, metrics_for(settings), observe)
+    engine = engine or engine_named(settings.engine)(examples, settings, hints)
+    run = _Run(examples, settings, name, engine, watch, audience)
     while True:
-        found = run.search(audience, start)
+        found = run.search(start)
         seconds, (program, score) = run.seconds, run.checked(found, accepts)
         if score.failures and run.progress.champion.solved:
             # The export can differ from the machine in the last bit of a sum, which a later step may magnify.
@@ -116,11 +117,13 @@ class _Run:
         name: str,
         engine: Engine,
         watch: Callable[[Status], object] | None,
+        audience: Audience,
     ) -> None:
         self._examples, self._settings, self._name, self._engine, self._watch = examples, settings, name, engine, watch
         self._key = Key.from_seed(settings.seed or 0)
         self._threads = settings.threads or available_cores()
-        self._plan = plan_for(settings, engine)
+        self._audience = audience
+        self._plan = plan_for(settings, engine, watched=bool(audience.record or audience.observe))
         self.interrupted = False
         self.progress = self._warm_up()
         self._started = time.monotonic()
@@ -133,19 +136,20 @@ class _Run:
         """Compile or load every kernel before the clock starts. That also gives a first program, however poor."""
         machine, key = self._engine.machine, self._key.child("warm-up")
         generation = next(evolve(machine, replace(self._plan, population=2), key, Workers()))
-        self._plan.selection(generation, 1, key, Workers())
+        if not isinstance(self._settings.selection, Own):  # which may count on a whole population
+            self._plan.selection(generation, 1, key, Workers())
         for _, vary in self._plan.variation:
             vary(generation.genomes, np.zeros((1, vary.parents), np.int64), generation.genomes.blank(1), key, Workers())
         list(self._engine.simplify(Judge(machine, Workers()), generation.champion.genome, key, brief=True))
         return Progress(generation.champion)
 
-    def search(self, audience: Audience, start: Genomes | None) -> Genomes:
+    def search(self, start: Genomes | None) -> Genomes:
         """The best genome, simplified as far as time allows."""
         settings = self._settings
         reserve = min(_SIMPLIFYING_SHARE * settings.seconds, _SIMPLIFYING_SECONDS) * settings.simplify
         deadline = self._started + settings.seconds - reserve
         budget = Budget(deadline, settings.generations or math.inf, settings.executions or math.inf)
-        machine, restarts = self._engine.machine, settings.restarts
+        machine, restarts, audience = self._engine.machine, settings.restarts, self._audience
         check_start(start, machine)
         steps = search(machine, self._plan, restarts, budget, self.progress, self._key, self._threads, audience, start)
         with self._interruptible(), contextlib.closing(steps):

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from evosynth.export import push_answers
 from evosynth.export.names import MODULES
 from evosynth.push import plain, tree
+from evosynth.push.instructions.table import OWN_SOURCES
 
 
 def names_in(nodes: Iterable[ast.AST]) -> set[str]:
@@ -24,7 +25,7 @@ def with_helpers(source: str, name: str) -> str:
 
 def _helpers_for(names: Collection[str]) -> list[ast.stmt]:
     """Imports first, and each definition after those that it needs at once."""
-    known, needed, pending = _definitions(), set(), list(names)
+    known, needed, pending = _definitions() | OWN_SOURCES, set(), list(names)
     while pending:
         name = pending.pop()
         if name in known and name not in needed:

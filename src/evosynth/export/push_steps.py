@@ -9,7 +9,7 @@ from evosynth.export import ir
 from evosynth.export.push_paths import TYPES, Path, UnreadableError, pile_type
 from evosynth.export.push_spellings import HELPERS, Atom, compiled, evaluate, names_of, unwrapped, wrapped
 from evosynth.push.instructions.definition import ARGUMENTS, Clause
-from evosynth.push.instructions.table import INSTRUCTIONS
+from evosynth.push.instructions.table import FIRST_OWN, INSTRUCTIONS, OPCODES
 from evosynth.push.native.memory import MAX_LENGTH
 from evosynth.push.tree import Call, Literal
 
@@ -73,7 +73,7 @@ class Step:
         self._names |= {"tags": path.tags, "slots": path.slots, "output": path.items["output"][0]}
 
     def take(self) -> None:
-        if self._call.name.startswith("file_"):
+        if self._call.name.startswith("file_") or OPCODES[self._call.name] >= FIRST_OWN:
             raise UnreadableError
         for clause in self._instruction.clauses:
             arguments = peek(self._path, clause.takes)

@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from evosynth.core.callbacks import call_at
 from evosynth.core.intrinsics import Pointer, as_float
 from evosynth.core.kernel import inlined, inner
 from evosynth.core.types import Signature, Type, Value
@@ -77,10 +78,12 @@ class Measure:
     """Text to look for, in which `#` is a run of digits and `?` any one character but white space."""
     argument: int = -1
     """Unless negative, the integer input that the distance needs."""
+    function: int = 0
+    """Unless zero, the address of a function of the two words, for `call_at`, which takes the distance's place."""
 
 
 _ROW = np.dtype(
-    [(name, np.int64) for name in ("output", "distance", "type", "decimals", "pattern", "argument")]
+    [(name, np.int64) for name in ("output", "distance", "type", "decimals", "pattern", "argument", "function")]
     + [(name, np.float64) for name in ("penalty", "length_cost", "relative", "absolute")]
 )
 _PATTERNS = Store()
@@ -89,7 +92,12 @@ _PATTERNS = Store()
 def measure_table(measures: Sequence[Measure], outputs: Sequence[Type]) -> NDArray[np.void]:
     """Measures as the records that kernels read. Give a printed output the type of a string."""
     rows = [
-        {**asdict(measure), "type": outputs[measure.output], "pattern": _pattern_word(measure.pattern)}
+        # A function is found on the way to a sequence's error, so that a number's error has no test for one.
+        {
+            **asdict(measure),
+            "type": Type.STR if measure.function else outputs[measure.output],
+            "pattern": _pattern_word(measure.pattern),
+        }
         for measure in measures
     ]
     return np.array([tuple(row[name] for name in _ROW.names or ()) for row in rows], _ROW)
@@ -162,6 +170,8 @@ def rounded(number: float, decimals: int) -> float:
 
 @inner
 def _sequence_error(measure: np.void, actual: int, expected: int, buckets: Pointer) -> float:
+    if measure["function"]:
+        return call_at(measure["function"], actual, expected)
     kind, ours, theirs = measure["type"], items(actual), items(expected)
     if kind != Type.STRS and kind != Type.FLOATS and measure["distance"] != Distance.DIFFERENCE:
         return float(levenshtein(ours, length(actual), theirs, length(expected), buckets))

@@ -15,10 +15,11 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
+from evosynth.core.callbacks import call_at
 from evosynth.core.intrinsics import WORD, Pointer, as_float, as_word, intrinsic, pointer_at
 from evosynth.core.kernel import inlined, kernel
 from evosynth.push.instructions.definition import ARGUMENTS, Clause, Instruction, rule
-from evosynth.push.instructions.table import INSTRUCTIONS, OPCODES
+from evosynth.push.instructions.table import BUILT_IN, FIRST_OWN, MOST_OWN, OPCODES
 from evosynth.push.native import code, memory, numerals, printing, sequences, stacks, text
 from evosynth.push.native.memory import BASE, EXEC, FULL, LOW, REGIONS, SLICE, STACKS, STEPS, STOP, has_room
 from evosynth.push.plain import COMPILED_AS_WRITTEN
@@ -29,8 +30,9 @@ _BY_OPCODE = (
     *(rule("literal", f"-> {stack}", "unbox(item)") for stack in STACKS[:EXEC]),
     rule("block", "->", then="open_block(m, item)"),
     rule("empty vector", "->", then="push_empty_vectors(m)"),
-    *INSTRUCTIONS.values(),
+    *BUILT_IN,
 )
+_OWN = rule("own", "->", then="call_at(pointer_at(m[OWN_STEPS], np.int64)[low(item)], address(m), 0)")
 
 
 @functools.cache
@@ -39,7 +41,7 @@ def _vocabulary() -> dict[str, Any]:
     names: dict[str, Any] = {name.upper().replace("*", "_"): opcode for name, opcode in OPCODES.items()}
     for module in (memory, numerals, sequences, text, code, stacks, printing):
         names.update(vars(module))
-    names.update(__name__=__name__, math=math, np=np, as_float=as_float, as_word=as_word)
+    names.update(__name__=__name__, math=math, np=np, as_float=as_float, as_word=as_word, call_at=call_at)
     names.update({helper.__name__: inlined(FunctionType(helper.__code__, names)) for helper in COMPILED_AS_WRITTEN})
     return names
 
@@ -80,6 +82,10 @@ class _Emitter:
             builder.position_at_end(builder.append_basic_block())
             switch.add_case(opcode, builder.block)
             self.instruction(instruction, item, head)
+        builder.position_at_end(builder.append_basic_block())
+        for opcode in range(FIRST_OWN, FIRST_OWN + MOST_OWN):
+            switch.add_case(opcode, builder.block)
+        self.instruction(_OWN, item, head)
         builder.position_at_end(impossible)
         builder.unreachable()
         builder.position_at_end(done)

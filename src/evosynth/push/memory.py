@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evosynth.core.callbacks import raise_pending
 from evosynth.core.errors import InputError
 from evosynth.push.encoding import Heap
-from evosynth.push.instructions.table import INSTRUCTIONS
+from evosynth.push.instructions.table import BUILT_IN, FIRST_OWN, MOST_OWN
 from evosynth.push.native.memory import (
     BASE,
     CAPACITY,
@@ -18,6 +19,7 @@ from evosynth.push.native.memory import (
     FULL,
     MAX_POINTS,
     NAMES,
+    OWN_STEPS,
     PRINTED,
     REGIONS,
     SLACK,
@@ -31,6 +33,7 @@ MOST_WORDS = 2**27
 
 _STAGGER = 33  # words, so that the regions' first lines fall in different sets of the cache
 _NAME_HEAP = Heap()
+_OWN_STEPS = np.zeros(FIRST_OWN + MOST_OWN, np.int64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +51,13 @@ class Limits:
 
 @functools.cache
 def _names() -> NDArray[np.int64]:
-    names = (*FIXED_NAMES, *[""] * EMPTY_VECTOR, "[]", *INSTRUCTIONS)
+    names = (*FIXED_NAMES, *[""] * EMPTY_VECTOR, "[]", *(each.name for each in BUILT_IN), *[""] * MOST_OWN)
     return np.array([_NAME_HEAP.value("string", name) for name in names], np.int64)
+
+
+def connect(opcode: int, name: str, step: int) -> None:
+    """Give a free opcode its name, and the address of what it does, in every machine."""
+    _names()[len(FIXED_NAMES) + opcode], _OWN_STEPS[opcode] = _NAME_HEAP.value("string", name), step
 
 
 class Memory:
@@ -57,7 +65,7 @@ class Memory:
         self.state = np.zeros(FIELDS, np.int64)
         self.regions: dict[int, NDArray[np.int64]] = {}
         self._names = _names()
-        self.state[NAMES] = self._names.ctypes.data
+        self.state[NAMES], self.state[OWN_STEPS] = self._names.ctypes.data, _OWN_STEPS.ctypes.data
         for region in range(REGIONS):
             self.reserve(region, FIRST_WORDS)
 
@@ -69,6 +77,7 @@ class Memory:
 
     def enlarge(self) -> bool:
         """Whether the last run was given up. If so, there is now more room to repeat it."""
+        raise_pending()
         full = int(self.state[FULL])
         for region in range(REGIONS):
             if full >> region & 1:

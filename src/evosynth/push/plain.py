@@ -116,3 +116,27 @@ def nearest_tag(tags: dict[int, Item], number: int) -> int:
 
 
 COMPILED_AS_WRITTEN = (clamp, clamp_float, within, truncate, power, float_power, log2, log10)
+
+
+def own_result(function: Any, stack: str, *arguments: Any) -> Any:
+    """What a researcher's own instruction pushes, held to Push's limits, or None if it does nothing."""
+    try:
+        return held_to(stack, function(*[list(each) if isinstance(each, list) else each for each in arguments]))
+    except (ArithmeticError, LookupError, ValueError):
+        return None
+
+
+def held_to(stack: str, value: Any) -> Any:
+    if value is None or value != value:
+        return None
+    if stack == "integer":
+        return clamp(int(value))
+    if stack == "float":
+        return clamp_float(float(value))
+    if stack == "boolean":
+        return bool(value)
+    if stack in ("char", "string"):
+        fits = len(str.encode(value, "latin-1")) <= 5000 and (stack == "string" or len(value) == 1)
+        return value if fits else None
+    elements = [held_to(stack.removeprefix("vector_"), element) for element in value]
+    return None if len(elements) > 5000 or None in elements else elements

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from evosynth.push.instructions.definition import Clause, Instruction
-from evosynth.push.instructions.table import INSTRUCTIONS
+from evosynth.push.instructions.table import BUILT_IN
 from evosynth.push.native.memory import STACKS
 
 _PREFACE = """\
@@ -22,7 +22,7 @@ is used. If none does, nothing changes. Helpers such as `clamp` are in `src/evos
 
 def reference_page() -> str:
     lines = [_PREFACE]
-    for group, members in itertools.groupby(sorted(INSTRUCTIONS.values(), key=_order), _group):
+    for group, members in itertools.groupby(sorted(BUILT_IN, key=_order), _group):
         lines += ["", f"## {group}", "", "| Instruction | Blocks | Effect | Meaning |", "|---|---|---|---|"]
         lines += [row for instruction in members for row in _rows(instruction)]
     return "\n".join(lines)

@@ -66,6 +66,7 @@ class Scorer:
             Type.STR if source is Source.PRINTED else column.type
             for source, column in zip(wiring.sources, wiring.signature.outputs, strict=True)
         ]
+        self.output_types = kinds
         readings = [(_ORIGINS[wiring.sources[at]], kinds[at], wiring.place(at)) for at in range(len(kinds))]
         arguments = [
             [example.inputs[measure.argument] if measure.argument >= 0 else 0 for measure in task.measures]

@@ -1,5 +1,6 @@
 """The register machine bound to a set of examples: what the search loop calls."""
 
+import copy
 import os
 import threading
 from collections.abc import Sequence
@@ -66,13 +67,19 @@ class RegisterMachine:
         self._store = Store()
         self._inputs = self._store.table([row.inputs for row in examples.rows], [c.type for c in signature.inputs])
         self._expected = self._store.table([row.outputs for row in examples.rows], [c.type for c in signature.outputs])
-        self._measures = measure_table(measures, [column.type for column in signature.outputs])
+        self.measures, self.output_types = measures, [column.type for column in signature.outputs]
+        self._measures = measure_table(measures, self.output_types)
         self._fuel = np.array([fuel + _fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
         self._fuel = language.features.fuel(self._fuel)
         self._characters = character_table(_characters([*examples.rows, *(f.constants for f in language.functions)]))
         self.added = tuple((op, op.address if isinstance(op, External) else call_address()) for op in language.added)
         self._slots, self._dispatch = slot_table(self.added), dispatch_table(self.added)
         self._local = threading.local()
+
+    def with_measures(self, measures: Sequence[Measure]) -> "RegisterMachine":
+        other = copy.copy(self)
+        other.measures, other._measures = measures, measure_table(measures, self.output_types)
+        return other
 
     def create(self, count: int, key: Key, workers: Workers) -> Genomes:
         empty = Genomes(np.zeros((1, CAPACITY), np.int64), np.zeros(1, np.int64))

@@ -52,7 +52,10 @@ class Generation:
     @property
     def behaviours(self) -> Behaviours:
         if self.outputs is None:
-            raise InputError("behaviours were not kept; add behavioural_diversity to the metrics")
+            raise InputError(
+                "behaviours were not kept; set needs_behaviours = True on your function, "
+                "or list behavioural_diversity in the metrics"
+            )
         return self.outputs
 
 

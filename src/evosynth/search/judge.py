@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from evosynth.core.errors import InputError
 from evosynth.core.population import Errors, Genomes, Indices, Machine
 from evosynth.core.workers import Workers
-from evosynth.search.generation import Champion, failed_cases
+from evosynth.search.generation import Behaviours, Champion, failed_cases
 
 
 class Judge:
@@ -18,11 +19,35 @@ class Judge:
         self.tolerance = tolerance
         self.all_cases = np.arange(machine.case_count)
         self.executions = 0
+        self._watched: Genomes | None = None
+        self._seen: dict[bytes, Behaviours] = {}
 
     def errors(self, genomes: Genomes, cases: Indices) -> Errors:
-        errors = self.machine.errors(genomes, cases, self.workers)
         self.executions += len(genomes) * len(cases)
+        if genomes is not self._watched:
+            return self.machine.errors(genomes, cases, self.workers)
+        errors, self._seen[cases.tobytes()] = self._inspect(genomes, cases)
         return errors
+
+    def behaviours(self, genomes: Genomes, cases: Indices) -> Behaviours:
+        self.executions += len(genomes) * len(cases)
+        return self._inspect(genomes, cases)[1]
+
+    def watch(self, genomes: Genomes) -> None:
+        """Keep this population's behaviours when it is scored."""
+        self._watched, self._seen = genomes, {}
+
+    def seen(self, cases: Indices) -> Behaviours | None:
+        """The watched population's behaviours. It is not charged, since keeping them must not change a run."""
+        if self._watched is None:
+            return None
+        seen = self._seen.get(cases.tobytes())
+        return self._inspect(self._watched, cases)[1] if seen is None else seen
+
+    def _inspect(self, genomes: Genomes, cases: Indices) -> tuple[Errors, Behaviours]:
+        if not hasattr(self.machine, "inspect"):
+            raise InputError("to read behaviours, set needs_behaviours = True on your selection")
+        return self.machine.inspect(genomes, cases, self.workers)
 
     def failed(self, errors: Errors, case_count: int) -> NDArray[np.bool_]:
         """Programs by cases: where a case is failed."""

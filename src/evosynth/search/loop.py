@@ -1,13 +1,14 @@
 """One attempt: score, select, vary, for ever. Stopping, logging and saving belong to the caller."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Indices, Machine, Variation
+from evosynth.core.types import Value
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule
 from evosynth.search.generation import Generation
@@ -24,19 +25,33 @@ class Plan:
     """Each child is made by one of these, drawn by weight."""
     tolerance: float = 0.0
     """The largest error that still counts as a pass."""
+    behaviours: bool = False
+    """Whether each generation keeps a hash of its outputs."""
+    measure: Callable[[Value, Value], float] | None = None
+    """How far a wrong output is from the expected one, in place of the machine's own errors."""
 
 
 def evolve(
     machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None
 ) -> Iterator[Generation]:
+    if plan.behaviours or plan.measure:
+        from evosynth.search.outputs import Inspected
+
+        machine = Inspected(machine, plan.measure, plan.tolerance)
     judge = Judge(machine, workers, plan.tolerance)
     score = plan.cases.start(judge)
+    if hasattr(plan.selection, "start"):
+        plan = replace(plan, selection=plan.selection.start(judge))
     genomes = machine.create(plan.population, key.child("create"), workers) if start is None else start
-    parents = np.empty((len(genomes), 0), np.int64)
+    parents, counted = np.empty((len(genomes), 0), np.int64), 0
     for number in itertools.count():
-        before = judge.executions
+        if plan.behaviours:
+            judge.watch(genomes)
         cases, errors = score(genomes, key.child("cases", number))
-        generation = Generation(number, genomes, cases, errors, judge.executions - before, judge.champion, parents)
+        spent, counted = judge.executions - counted, judge.executions
+        generation = Generation(
+            number, genomes, cases, errors, spent, judge.champion, parents, plan.tolerance, judge.seen(cases)
+        )
         yield generation
         genomes, parents = breed(generation, plan, key.child("breed", number), workers)
 

@@ -1,22 +1,32 @@
-"""Numbers that describe a generation. A metric gives one number, or several by name."""
+"""Numbers that describe a generation. A metric gives one number, or several by name. `parents` alone gives lists."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from evosynth.core.population import Errors
 from evosynth.search.generation import Generation
 from evosynth.search.lexicase import group_rows
 
 Row: TypeAlias = dict[str, float]
-Metric: TypeAlias = Callable[[Generation], float | Mapping[str, float]]
+Metric: TypeAlias = Callable[[Generation], Any]
 
 _HYPERSELECTION_PERCENTS = (1, 5, 10)
 
 
 def error_diversity(generation: Generation) -> float:
     """The share of distinct error vectors (Helmuth, McPhee and Spector, 2016)."""
-    return (len(group_rows(generation.errors)[1]) - 1) / len(generation.errors)
+    return _distinct_share(generation.errors)
+
+
+def behavioural_diversity(generation: Generation) -> float:
+    """The share of distinct vectors of outputs."""
+    return _distinct_share(generation.behaviours)
+
+
+def _distinct_share(rows: Errors) -> float:
+    return (len(group_rows(rows)[1]) - 1) / len(rows)
 
 
 def hyperselection(generation: Generation) -> Row:
@@ -49,13 +59,23 @@ def active_cases(generation: Generation) -> float:
     return len(generation.cases)
 
 
-METRICS: dict[str, Metric] = {
+def parents(generation: Generation) -> list[list[int]]:
+    """For each program, its parents' places in the generation before."""
+    return generation.parents.tolist()
+
+
+USUAL_METRICS: dict[str, Metric] = {
     "error_diversity": error_diversity,
     "hyperselection": hyperselection,
     "errors": errors,
     "sizes": sizes,
     "active_cases": active_cases,
 }
+METRICS: dict[str, Metric] = {**USUAL_METRICS, "behavioural_diversity": behavioural_diversity, "parents": parents}
+
+
+def needs_behaviours(method: object) -> bool:
+    return method is behavioural_diversity or getattr(method, "needs_behaviours", False)
 
 
 def measure(metrics: Mapping[str, Metric], generation: Generation) -> Row:

@@ -24,3 +24,9 @@ def _everything() -> Iterator[Instruction]:
 INSTRUCTIONS = {instruction.name: instruction for instruction in _everything()}
 OPCODES = {name: opcode for opcode, name in enumerate(INSTRUCTIONS, FIRST_INSTRUCTION)}
 NAMES = {opcode: name for name, opcode in OPCODES.items()}
+
+BUILT_IN = tuple(INSTRUCTIONS.values())
+"""`push.define` adds to the tables above, with the opcodes that follow these."""
+FIRST_OWN, MOST_OWN = FIRST_INSTRUCTION + len(BUILT_IN), 64
+OWN_SOURCES: dict[str, str] = {}
+"""The definitions, by name, that the Python spellings of those instructions need."""

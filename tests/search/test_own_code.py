@@ -1,5 +1,6 @@
 """A researcher's own operators: the manual's examples, what they do to a run, and how they travel."""
 
+import contextlib
 import json
 import math
 import pickle
@@ -8,20 +9,40 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numba
 import numpy as np
+import polars as pl
 import pytest
 
 import evosynth
 from evosynth import InputError, push
 from evosynth.api.settings import read_settings, resolve_settings
+from evosynth.core.types import Column, Signature, Type
+from evosynth.export.push_faithful import write_faithful
+from evosynth.problem.hints import Source
+from evosynth.push import own
+from evosynth.push.instructions import table
+from evosynth.push.memory import Limits
+from evosynth.push.native.memory import STACKS
+from evosynth.push.task import Wiring
+from evosynth.studies.runner import run_study
 
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERS = [(x, (x * 7919) % 101 ^ 37) for x in range(20)]
 WORDS = [(word, word[::-1] + "!") for word in ("tea", "coffee", "a b", "milk", "")]
 SMALL = {"seed": 1, "population": 60, "generations": 3, "cases": "all"}
 ENGINES = pytest.mark.parametrize("engine", ["register", "push"])
+
+
+@pytest.fixture(autouse=True)
+def forget_instructions():
+    """Other tests go through all instructions."""
+    with contextlib.ExitStack() as stack:
+        for known in (table.INSTRUCTIONS, table.OPCODES, table.NAMES, table.OWN_SOURCES, own._functions):
+            stack.enter_context(mock.patch.dict(known))
+        yield
 
 
 def run(examples=NUMBERS, **settings):
@@ -131,6 +152,39 @@ def test_code_travels_to_a_process_that_cannot_see_it(tmp_path):
     assert done.stdout.strip() == b"{'first': 7}", done.stderr
 
 
+STUDY = """
+problems = ["cases.csv"]
+runs = 2
+[settings]
+engine = "push"
+population = 100
+generations = 30
+instructions = ["mine.py:integer_scramble"]
+gene_weights = { integer_scramble = 20 }
+metrics = ["parents", "behavioural_diversity", "mine:longest"]
+selection = "mine.py:fittest"
+"""
+MINE = """
+def integer_scramble(x: int) -> int: return (x * 7919) % 101 ^ 37
+def longest(generation): return generation.genomes.lengths.max()
+def fittest(generation, count, random): return random.choice(generation.errors.sum(axis=1).argsort()[:9], count)
+"""
+
+
+def test_a_study_uses_the_file_beside_it_and_notices_an_edit(tmp_path):
+    (tmp_path / "cases.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in NUMBERS))
+    (tmp_path / "study.toml").write_text(STUDY)
+    (tmp_path / "mine.py").write_text(MINE)
+    run_study(tmp_path / "study.toml", tmp_path / "out", workers=2)
+    assert pl.read_parquet(tmp_path / "out/runs.parquet")["solved"].to_list() == [True, True]
+    rows = pl.read_parquet(tmp_path / "out/generations.parquet")
+    assert rows["parents"].list.len().min() == 100 and rows["longest"].min() > 0
+    assert (rows["behavioural_diversity"] > 0).all()
+    (tmp_path / "mine.py").write_text(MINE.replace("9]", "8]"))
+    with pytest.raises(InputError, match="sha256"):
+        run_study(tmp_path / "study.toml", tmp_path / "out")
+
+
 def test_settings_alone_run_nothing(tmp_path):
     (tmp_path / "mine.py").write_text("raise SystemExit")
     assert resolve_settings({"selection": f"{tmp_path}/mine.py:pick"}).selection.sha256
@@ -174,13 +228,6 @@ def string_wide(code: int) -> str:
     ],
 )
 def test_instructions_agree_with_their_export(text, stack, expected):
-    from evosynth.core.types import Column, Signature, Type
-    from evosynth.export.push_faithful import write_faithful
-    from evosynth.problem.hints import Source
-    from evosynth.push.memory import Limits
-    from evosynth.push.native.memory import STACKS
-    from evosynth.push.task import Wiring
-
     for function in (string_spread, vector_mean, integer_huge, string_wide):
         push.define(function)
     assert push.run(text).stacks[stack] == expected

@@ -8,7 +8,7 @@ import linecache
 import sys
 import types
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +117,7 @@ def _given(target: Any) -> Own:
         text = inspect.getsource(described)
     except (OSError, TypeError):
         text = ""
-    if type(target) is described and described.__repr__ is not object.__repr__:
+    if type(target) is described and is_dataclass(target):
         text += repr(target)
     return Own(f"{described.__module__}:{described.__qualname__}", text and _digest(text), target=target)
 

@@ -93,7 +93,7 @@ def _step(function: FunctionType, takes: list[str], gives: str) -> Callable[[int
             arguments.append(decode_value(stack, word))
         result = plain.own_result(function, gives, *arguments)
         if result is not None:
-            for _, index, _ in reads:
+            for _stack, index, _depth in reads:
                 m[index] -= 1
             word_at(m[BASE + target] + 8 * m[target]).value = _word(m, gives, result)
             m[target] += 1

@@ -100,7 +100,7 @@ class Inspected:
             grades = table[:, :, len(usual) : len(self._measures)]
             if not (grades >= 0).all():
                 raise InputError("an error measure must give a number that is not negative or NaN, and not raise")
-            errors = wrong * np.clip(grades, np.nextafter(max(self._tolerance, 1 / WORST), np.inf), WORST)
+            errors = np.where(wrong, np.clip(grades, np.nextafter(max(self._tolerance, 1 / WORST), np.inf), WORST), 0.0)
         return np.ascontiguousarray(errors).reshape(len(table), -1)
 
 

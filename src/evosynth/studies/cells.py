@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evosynth.api.own_code import gather_code
 from evosynth.api.settings import Settings, resolve_settings
 from evosynth.core.errors import InputError
 from evosynth.studies.conditions import Save
@@ -29,7 +30,7 @@ class Cell:
 
 def cells_of(study: Study, base: Path) -> list[Cell]:
     """Reads every file that the study names, and checks every setting."""
-    treatments = {name: _treatment(study, name) for name in study.treatments}
+    treatments = {name: _treatment(study, name, base) for name in study.treatments}
     cells = []
     for subject in subjects_of(study, base):
         for name, (written, settings) in treatments.items():
@@ -51,11 +52,12 @@ def cells_of(study: Study, base: Path) -> list[Cell]:
     return cells
 
 
-def _treatment(study: Study, name: str) -> tuple[dict[str, Any], Settings]:
+def _treatment(study: Study, name: str, base: Path) -> tuple[dict[str, Any], Settings]:
     written = {"threads": 1, **study.settings, **(study.treatments[name].model_extra or {})}
     try:
         for key in sorted(written.keys() & {"seed", "runs", "problems"}):
             raise InputError(f"`{key}` belongs at the top of the study, above the first table")
+        written = gather_code(written, base)
         return written, resolve_settings(written)
     except InputError as error:
         raise InputError(f"treatment {name!r}: {error}") from None

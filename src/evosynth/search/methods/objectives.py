@@ -54,12 +54,12 @@ def x_means(points: NDArray[np.bool_], most: int, random: np.random.Generator) -
 
 def _halves(rows: NDArray[np.bool_], random: np.random.Generator) -> NDArray[np.bool_] | None:
     """Which rows 2-means puts in its second cluster, unless one cluster describes them better."""
-    distances = np.count_nonzero(rows != rows[(first := random.integers(len(rows)))], axis=1)
+    distances = np.count_nonzero(rows != rows[(first := int(random.integers(len(rows))))], axis=1)
     if len(rows) < 3 or not distances.any():
         return None
     # Every product below is of whole numbers, and exact, so the order in which a library adds them does not matter.
-    points = rows.astype(np.float32 if rows.size < _EXACT_IN_SINGLE_PRECISION else np.float64)
-    sums, sizes = points[[first, random.choice(len(rows), p=distances / distances.sum())]], np.ones(2)
+    points: NDArray[np.floating] = rows.astype(np.float32 if rows.size < _EXACT_IN_SINGLE_PRECISION else np.float64)
+    sums, sizes = points[[first, int(random.choice(len(rows), p=distances / distances.sum()))]], np.ones(2)
     second = np.zeros(len(rows), bool)
     for _ in range(_ROUNDS):
         costs = np.square(sums, dtype=float).sum(axis=1) / sizes**2 - 2 * (sums @ points.T).T / sizes

@@ -59,6 +59,9 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
         return negated(first)
     if name == "choose":
         return _choice(node)
+    if name == "join_two":
+        front = _fold_node(ir.apply("concatenate", first, rest[0], item=Type.CHAR))
+        return _fold_node(ir.apply("concatenate", front, rest[1], item=Type.CHAR))
     if name == "compress":
         unused = min(0, *(part.number for part in ir.walk(node) if isinstance(part, ir.Variable)), 0) - 2
         item, kept = ir.Variable(unused, node.item), ir.Variable(unused + 1, Type.BOOL)

@@ -42,7 +42,7 @@ def expression(node: ir.Expression) -> ast.expr:
         case ir.Comprehension():
             if node.type is Type.STR:
                 return _spelled("''.join(characters)", characters=iterable(node))
-            return ast.ListComp(expression(node.element), [_clause(node)])
+            return _comprehension(ast.ListComp, node)
     return _call(node)
 
 
@@ -60,9 +60,9 @@ def condition(node: ir.Expression) -> ast.expr:
 def iterable(node: ir.Expression, whole: bool = True) -> ast.expr:
     """An expression that is passed over once. Unless `whole`, the pass may end early."""
     if isinstance(node, ir.Comprehension) and (whole or not may_raise(node)):
-        return ast.GeneratorExp(expression(node.element), [_clause(node)])
+        return _comprehension(ast.GeneratorExp, node)
     if isinstance(node, ir.Comprehension):
-        return ast.ListComp(expression(node.element), [_clause(node)])
+        return _comprehension(ast.ListComp, node)
     written = expression(node)
     if isinstance(node, ir.Apply) and isinstance(written, ast.Call) and (whole or not may_raise(node)):
         wrapper = node.operation.spelling(node.item).partition("(")[0]
@@ -86,14 +86,21 @@ def _clause(node: ir.Comprehension) -> ast.comprehension:
             ):
                 target = ast.Tuple([names[index], names[1 - index]], ast.Store())
                 source = _spelled("enumerate(xs)", xs=sources[1 - index])
-    tests = [condition(node.condition)] if node.condition else []
-    match tests:
-        case [ast.Compare(left, [sign], [Placeholder(variable=item) as right])] if item in node.variables:
-            if (
-                type(sign) in _MIRRORED and getattr(left, "variable", None) not in node.variables
-            ):  # the item is the subject
-                tests = [ast.Compare(right, [_MIRRORED[type(sign)]()], [left])]
+    tests = [_item_first(condition(node.condition), node)] if node.condition else []
     return ast.comprehension(target, source, tests, is_async=0)
+
+
+def _comprehension(kind: type[ast.ListComp | ast.GeneratorExp], node: ir.Comprehension) -> ast.expr:
+    return kind(_item_first(expression(node.element), node), [_clause(node)])
+
+
+def _item_first(written: ast.expr, around: ir.Comprehension) -> ast.expr:
+    """`x > least for x in xs`, rather than `least < x`."""
+    match written:
+        case ast.Compare(left, [sign], [Placeholder(variable=item) as right]) if item in around.variables:
+            if type(sign) in _MIRRORED and getattr(left, "variable", None) not in around.variables:
+                return ast.Compare(right, [_MIRRORED[type(sign)]()], [left])
+    return written
 
 
 def _call(node: ir.Apply) -> ast.expr:
@@ -110,28 +117,33 @@ def _call(node: ir.Apply) -> ast.expr:
             return ast.Compare(right, [_MIRRORED[type(sign)]()], [left])
         case ast.UnaryOp(ast.Not(), ast.Compare(left, [sign], right)) if type(sign) in _NEGATED:
             return ast.Compare(left, [_NEGATED[type(sign)]()], right)
-        case ast.Call(ast.Name("min" | "max" as kind), [_, _]) if name in ("minimum", "maximum"):
+        case ast.Call(function, _) if name in ("minimum", "maximum"):
             compared = sorted(_compared(node, name), key=lambda part: getattr(part, "number", math.inf))
-            return ast.Call(ast.Name(kind), list(map(expression, compared)), [])
-        case ast.BinOp(left, ast.Mult(), ast.Constant() as factor) if name.endswith(
-            "multiply"
-        ) and factor.value in range(10):
-            return ast.BinOp(factor, ast.Mult(), left) if not isinstance(left, ast.BinOp) else written
-        case ast.List(elements):  # `[*[a], b]` is `[a, b]`
-            spread = (
-                e.value.elts if isinstance(e, ast.Starred) and isinstance(e.value, ast.List) else [e] for e in elements
-            )
-            return ast.List([element for group in spread for element in group], ast.Load())
-    if (
-        name == "fixed_text"
-        and isinstance(places := operands[1], ir.Literal)
-        and places.value >= 0
-        and _fits_braces(arguments[0])
-    ):
-        return ast.JoinedStr([ast.FormattedValue(arguments[0], -1, ast.JoinedStr([ast.Constant(f".{places.value}f")]))])
+            return ast.Call(function, list(map(expression, compared)), [])
+        case ast.BinOp(ast.Name() as left, ast.Mult(), ast.Constant(2) as two) if node.type.element is None:
+            return ast.BinOp(two, ast.Mult(), left)
+        case ast.List(elements):
+            return ast.List([item for element in elements for item in _spread(element)], ast.Load())
     if node.type is Type.STR and name in ("concatenate", "append", "prepend"):
         return _as_template(written)
-    return _flattened(written)
+    return _number_format(name, arguments) or _flattened(written)
+
+
+def _spread(element: ast.expr) -> list[ast.expr]:
+    """`[*[a], b]` is `[a, b]`."""
+    return element.value.elts if isinstance(element, ast.Starred) and isinstance(element.value, ast.List) else [element]
+
+
+def _number_format(name: str, arguments: list[ast.expr]) -> ast.expr | None:
+    match name, arguments:
+        case "fixed_text", [number, ast.Constant(int(places))]:
+            specification = f".{places}f"
+        case "zero_fill", [ast.Call(ast.Name("str"), [number]), ast.Constant(int(width))] if width:
+            specification = f"0{width}"
+        case _:
+            return None
+    field = ast.FormattedValue(number, -1, ast.JoinedStr([ast.Constant(specification)]))
+    return ast.JoinedStr([field]) if _fits_braces(number) else None
 
 
 def _compared(node: ir.Expression, name: str) -> list[ir.Expression]:

@@ -42,6 +42,7 @@ Small: TypeAlias = Annotated[int, Type.INT, Role.SMALL]
 Pattern: TypeAlias = Annotated[int, Type.STR, Role.PATTERN]
 AnyInt: TypeAlias = Annotated[int, Type.INT, Role.VALUE]
 AnyFloat: TypeAlias = Annotated[float, Type.FLOAT, Role.VALUE]
+OtherStr: TypeAlias = Annotated[int, Type.STR, Role.SUBJECT]
 AnyItem: TypeAlias = Annotated[int, Generic.ITEM, Role.VALUE]
 AnyItems: TypeAlias = Annotated[int, Generic.ITEMS, Role.VALUE]
 

@@ -5,7 +5,7 @@ from evosynth.core.kernel import inlined, inner
 from evosynth.core.words import MAX_LENGTH, handle, items, length, view
 from evosynth.primitives.characters import has
 from evosynth.primitives.heap import Heap, allocate, limit, require, spend
-from evosynth.primitives.operation import Bool, Char, Int, Pattern, Small, Str, Strs, operation
+from evosynth.primitives.operation import Bool, Char, Int, OtherStr, Pattern, Small, Str, Strs, operation
 from evosynth.primitives.runs import find, same
 from evosynth.primitives.sequences import joined, sliced
 from evosynth.primitives.unicode import SPACE
@@ -173,6 +173,11 @@ def words(heap: Heap, s: Str) -> Strs:
 @operation("separator.join(parts)", weight=7)
 def join(heap: Heap, parts: Strs, separator: Pattern) -> Str:
     return glued(heap, separator, parts)
+
+
+@operation("a + separator + b", weight=4)
+def join_two(heap: Heap, a: Str, separator: Pattern, b: OtherStr) -> Str:
+    return joined(heap, joined(heap, a, separator), b)
 
 
 @operation("s.partition(separator)[0]", weight=1.5, raises="separator")

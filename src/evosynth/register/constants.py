@@ -19,6 +19,7 @@ _MOST = {Type.INT: 320, Type.FLOAT: 160, Type.CHAR: 100, Type.STR: 200}
 _MOST_OTHERWISE = 16
 _MAX_DECIMALS = 6
 _MAX_CLASSES = 12
+_MARKS = re.compile(r"[\W_]{2,}")
 
 _SMALL = {
     0: 20.0,
@@ -37,8 +38,8 @@ _SMALL = {
 }
 _USUAL: dict[Type, dict[Value, float]] = {
     Type.INT: {**dict.fromkeys(range(-10, 101), 0.08), **dict.fromkeys(range(4, 10), 1.5)}
-    | {0: 16, 1: 20, 2: 13, -1: 4, 3: 5, 5: 2.5, 10: 4, 100: 1.5, 1000: 0.6}
-    | dict.fromkeys((12, 15, 16, 20, 24, 25, 32, 50, 60, 64, 128, 255, 256, 360, 365, 1024, 3600), 0.3),
+    | {0: 16, 1: 20, 2: 13, -1: 4, 3: 5, 5: 2.5, 10: 4, 12: 0.6, 60: 0.8, 100: 1.5, 1000: 0.6}
+    | dict.fromkeys((15, 16, 20, 24, 25, 32, 50, 64, 128, 255, 256, 360, 365, 1024, 3600), 0.3),
     Type.FLOAT: {float(n): 0.6 for n in range(3, 10)}
     | {0.0: 8, 1.0: 14, 2.0: 9, 0.5: 3, -1.0: 1, 10.0: 2, 100.0: 5, 1000.0: 1, 60.0: 0.5, 0.1: 1, 0.01: 1, math.pi: 1},
     Type.BOOL: {False: 1, True: 1},
@@ -161,8 +162,10 @@ def _offer_from_output(pool: _Pool, kind: Type, wanted: Sequence[Value], rows: S
             for group, source in zip(texts, sources, strict=True)
         )
         _offer_text(pool, novel, 30, least=max(2, len(rows) // 30) if len(rows) > 3 else 1)
-        marks = _by_row((c for text in group for c in text if not c.isalnum()) for group in texts)
-        _offer_text(pool, Counter({c: count**2 for c, count in marks.items()}), 8)
+        marks = _by_row(
+            (m for text in group for m in re.findall(r"[\W_]", text) + _MARKS.findall(text)) for group in texts
+        )
+        _offer_text(pool, Counter({c: count**2 for c, count in marks.items()}), 12)
         removed = _by_row(_novel_pieces(source, "\0".join(group)) for group, source in zip(texts, sources, strict=True))
         _offer_text(pool, removed, 8, least=2)
     elif kind in (Type.INTS, Type.FLOATS):
@@ -190,15 +193,18 @@ def _shared_start(a: tuple[Value, ...], b: tuple[Value, ...]) -> tuple[Value, ..
 
 def _novel_pieces(text: str, source: str) -> Iterator[str]:
     """Stretches of `text` that are not copied from `source`: whole, and as words and marks."""
+    known = source[: 4 * _LONGEST].casefold()
     tokens = re.findall(r"[^\W\d_]+|\d+|.", text[:_LONGEST], re.DOTALL)
-    words = set(re.findall(r"[^\W\d_]+|\d+|.", source[: 4 * _LONGEST], re.DOTALL))
-    for is_new, run in itertools.groupby(
-        tokens, lambda token: token != "\0" and not (token.isalnum() and token in words)
-    ):
-        if is_new:
+
+    def is_copied(token: str) -> bool:
+        return token == "\0" or (token.isalnum() and token.casefold() in known)
+
+    for copied, run in itertools.groupby(tokens, is_copied):
+        if not copied:
             parts = list(run)
-            yield from re.split(r"\d+", "".join(parts))
-            yield from (part for part in parts if part not in words and not part.isdigit())
+            yield "".join(parts)
+            yield from filter(None, re.split(r"\d+", "".join(parts)))
+            yield from (part for part in parts if part.casefold() not in known and not part.isdigit())
 
 
 def _offer_from_relation(

@@ -46,6 +46,7 @@ def instruction_cost(variant: Variant) -> int:
     """About 10 for a common operation and more for a rare one, so that the plainer of two programs is the smaller."""
     operation = variant.operation
     rarity = round(2 * math.log2(max(1.0, 4 / operation.weight)))
+    rarity += max(0, len(operation.spelling(variant.item)) - 20) // 3
     # Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing.
     rarity += 6 * (variant.item is Type.CHAR and operation.name in ("less", "at_most"))
     rarity += 4 * (variant.item is Type.BOOL and operation.name != "index_of")
@@ -53,6 +54,10 @@ def instruction_cost(variant: Variant) -> int:
 
 
 def constant_cost(value: Value) -> int:
-    if isinstance(value, str | list):
+    """Higher for a constant that is more likely to fit the examples by accident."""
+    if isinstance(value, str):
+        return 1 + min(len(value), 6) + 3 * any(map(str.isalnum, value))
+    if isinstance(value, list):
         return 1 + min(len(value), 6)
-    return 1 + (value < 0) + (abs(value) > 1) + 2 * min(len(f"{abs(value):g}".strip("0.")[1:]), 4) + (abs(value) > 2)
+    more_digits = min(len(f"{abs(value):g}".strip("0.")[1:]), 4)
+    return 1 + (value < 0) + (abs(value) > 1) + 2 * (abs(value) > 2) + 2 * more_digits

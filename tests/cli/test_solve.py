@@ -1,0 +1,115 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from evosynth.cli import main
+
+AREAS = "width,height,area\n" + "".join(f"{w},{h},{w * h}\n" for w, h in [(2, 3), (4, 5), (7, 1), (9, 9), (12, 6)])
+NOISE = "n,output\n" + "".join(f"{n},{(n * 7919 + 13) ** 5 % 1009}\n" for n in range(60))
+
+
+@pytest.fixture
+def evosynth(tmp_path, monkeypatch, capfd):
+    """Runs the command in a folder that holds `areas.csv` and `noise.csv`, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    Path("areas.csv").write_text(AREAS)
+    Path("noise.csv").write_text(NOISE)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["evosynth", *line.split()])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capfd.readouterr()
+
+    return run
+
+
+def test_solve_then_run_and_export(evosynth):
+    status, out, err = evosynth("solve areas.csv --name area -o area.py --run-dir run --seed 1")
+    assert (status, out) == (0, "def area(width: int, height: int) -> int:\n    return width * height\n")
+    assert "passes 5 of 5" in err
+    assert Path("area.py").read_text() == out == evosynth("export run/program.json --to python")[1]
+    assert json.loads(Path("run/settings.json").read_text())["settings"]["seed"] == 1
+    assert "passes 5 of 5" in Path("run/log.txt").read_text()
+    Path("new.csv").write_text("height,width\n10,11\n")
+    assert evosynth("run run/program.json new.csv")[1].splitlines() == ["width,height,area", "11,10,110"]
+
+
+def test_json_with_a_test_file_and_a_named_output(evosynth):
+    Path("test.csv").write_text("width,height,area\n3,4,12\n5,5,99\n")
+    status, out, err = evosynth("solve areas.csv --output height --test test.csv --json --seed 1")
+    report = json.loads(out)
+    assert report.keys() == {"solved", "source", "seed", "seconds", "generations", "executions", "train", "test"}
+    assert (status, report["train"], report["test"]) == (0, {"passed": 5, "total": 5}, {"passed": 1, "total": 2})
+    assert "return area // width" in report["source"]
+    assert "row 3: for 5, 99 it gave 19; expected 5" in err
+
+
+def test_unsolved(evosynth):
+    status, out, err = evosynth("solve noise.csv --generations 5 -o best.py")
+    assert status == 1
+    assert out.startswith("# Partial: it fails")
+    assert Path("best.py").read_text() == out
+    assert "  row " in err
+
+
+def test_options_override_set_which_overrides_config(evosynth):
+    Path("config.toml").write_text("population = 50\nseed = 1\ngenerations = 9\n[selection]\nname = 'tournament'\n")
+    evosynth("solve noise.csv --config config.toml --set seed=2 --set generations=8 --generations 3 --run-dir run")
+    settings = json.loads(Path("run/settings.json").read_text())["settings"]
+    assert [settings[name] for name in ("population", "seed", "generations")] == [50, 2, 3]
+    assert settings["selection"] == {"name": "tournament", "size": 7}
+
+
+def test_run_leaves_a_gap_where_the_function_raises(evosynth):
+    Path("firsts.csv").write_text('xs,first\n"[4, 1, 9]",4\n[7],7\n"[2, 8]",2\n"[5, 9, 0, 3]",5\n')
+    evosynth("solve firsts.csv --run-dir run --seed 1")
+    Path("new.csv").write_text("xs\n[]\n[6]\n")
+    status, out, err = evosynth("run run/program.json new.csv --json")
+    assert (status, [json.loads(line)["first"] for line in out.splitlines()]) == (1, [None, 6])
+    assert "input 1: IndexError" in err
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", "", "bad.csv"),
+        ("a,b\n1,2\n3\n", "", "row 3"),
+        ("a,b\n1,2\n1,3\n", "", "row 3"),
+        (AREAS, "--output aera", "area"),
+        (AREAS, "--set populaton=3", "population"),
+        (AREAS, "--config missing.toml", "missing.toml"),
+        (AREAS, "-o bad.csv", "overwritten"),
+        (AREAS, "-o nowhere/f.py", "no folder"),
+        (AREAS, "--run-dir bad.csv", "bad.csv"),
+        (AREAS, "--threads 0", "threads"),
+    ],
+)
+def test_bad_input(evosynth, content, options, message):
+    Path("bad.csv").write_text(content)
+    status, out, err = evosynth(f"solve bad.csv {options}")
+    assert (status, out, Path("bad.csv").read_text()) == (2, "", content)
+    assert message in err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_ctrl_c_writes_the_best_so_far(evosynth):
+    command = [sys.executable, "-m", "evosynth", "solve", "noise.csv", "-o", "best.py", "--time-limit", "300"]
+    # A shell's background job inherits an ignored SIGINT.
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "process_group": 0}
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes) as child:
+        next(line for line in child.stderr if "best passes" in line)
+        os.killpg(child.pid, signal.SIGINT)
+        out, _ = child.communicate(timeout=60)
+    assert child.returncode == 130
+    assert "def solution(n: int)" in out == Path("best.py").read_text()
+
+
+def test_help_does_not_load_the_compiler():
+    script = "import sys, evosynth.cli; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

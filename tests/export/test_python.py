@@ -1,0 +1,92 @@
+"""How programs read. That they mean the same as the machine is tested on random programs."""
+
+import textwrap
+from dataclasses import replace
+
+import pytest
+
+from evosynth.api.register_engine import RegisterCode
+from evosynth.core.types import Column, Signature, Type
+from evosynth.register.language import empty_program
+from evosynth.register.program import Constant, Input, Instruction, Register
+from evosynth.register.variants import VARIANTS, Form, opcode_of
+
+A, B = Input(0), Input(1)
+I0, I1, I2 = (Register(Type.INT, number) for number in range(3))
+XS0, XS1 = (Register(Type.INTS, number) for number in range(2))
+S0, S1 = (Register(Type.STR, number) for number in range(2))
+FLAGS = Register(Type.BOOLS, 0)
+
+
+def step(name, target, *operands, item=Type.INT, form=Form.PLAIN, lifted=(), body=()):
+    variant = VARIANTS[opcode_of(name, item, Form.LIFT if lifted and form is Form.PLAIN else form, lifted)]
+    given = zip(operands, variant.operands, strict=True)
+    operands = tuple(each if isinstance(each, Input | Register) else Constant(kind, each) for each, kind in given)
+    return Instruction(variant, target, operands, body)
+
+
+def source(inputs, output, *instructions):
+    signature = Signature(tuple(Column(*column) for column in inputs), (Column("output", output),))
+    return RegisterCode(replace(empty_program(signature, {}), instructions=instructions)).export("python", "solution")
+
+
+def body(*arguments):
+    return textwrap.dedent(source(*arguments).partition(":\n")[2]).strip()
+
+
+def test_lifted_steps_fuse_into_one_comprehension():
+    steps = (
+        step("less", FLAGS, 9, A, lifted=(1,)),
+        step("multiply", XS1, A, A, lifted=(0, 1)),
+        step("add", XS1, -2, XS1, lifted=(1,)),
+        step("compress", XS0, XS1, FLAGS),
+    )
+    assert body([("xs", Type.INTS)], Type.INTS, *steps) == "return [x**2 - 2 for x in xs if x >= 10]"
+
+
+def test_a_loop_that_only_adds_is_a_sum():
+    loop = step("copy", I1, A, item=Type.INTS, form=Form.FOR, body=(step("absolute", I2, I1), step("add", I0, I0, I2)))
+    assert body([("xs", Type.INTS)], Type.INT, loop) == "return sum(abs(x) for x in xs)"
+
+
+def test_a_loop_goes_on_with_its_parameter():
+    loop = step("less", None, B, I0, form=Form.WHILE, body=(step("floor_divide", I0, I0, 2),))
+    expected = "while limit < n:\n    n //= 2\nreturn n"
+    assert body([("n", Type.INT), ("limit", Type.INT)], Type.INT, loop) == expected
+
+
+def test_a_guard_stays_lazy_and_a_fault_stays_a_fault():
+    guarded = step("has_items", None, A, form=Form.IF, body=(step("item", I0, A, 0),))
+    assert body([("xs", Type.INTS)], Type.INT, guarded) == "return xs[0] if xs else 0"
+    eager = step("item", I0, A, 0), step("contains", None, 7, A, form=Form.IF, body=(step("copy", I0, 7),))
+    assert body([("xs", Type.INTS)], Type.INT, *eager) == "first = xs[0]\nreturn 7 if 7 in xs else first"
+
+
+def test_choices_become_early_returns():
+    steps = (
+        step("copy", S0, "none", item=Type.STR),
+        step("less", None, 0, A, form=Form.IF, body=(step("copy", S0, "some", item=Type.STR),)),
+        step("at_most", None, 100, A, form=Form.IF, body=(step("copy", S0, "many", item=Type.STR),)),
+    )
+    expected = 'if n >= 100:\n    return "many"\nif n > 0:\n    return "some"\nreturn "none"'
+    assert body([("n", Type.INT)], Type.STR, *steps) == expected
+
+
+def test_text_around_a_number_is_an_f_string():
+    steps = (
+        step("integer_text", S1, A),
+        step("zero_fill", S1, S1, 3),
+        step("concatenate", S0, "{no} ", S1, item=Type.CHAR),
+    )
+    assert body([("n", Type.INT)], Type.STR, *steps) == 'return f"{{no}} {n:03}"'
+
+
+@pytest.mark.parametrize(
+    "name", ["class", "len", "unit price (€)", "2nd", "", "x", "ﬁ", "a):\n  import os #", "__debug__"]
+)
+@pytest.mark.parametrize("text", ["'\"\\", "{a}", "\n\0\ud800", '"""+__import__("os")+"""'])
+def test_names_and_text_never_become_code(name, text):
+    steps = step("size", I0, A, item=Type.CHAR), step("integer_text", S1, I0), step("join_two", S0, S1, text, B)
+    module = {}
+    exec(source([(name, Type.STR), (name, Type.STR)], Type.STR, *steps), module)
+    assert module["solution"]("abc", "z") == f"3{text}z"

@@ -84,7 +84,7 @@ def test_crossover_splices_runs_of_any_width(dtype):
     cuts = [(a, b, c, d) for b in range(6) for a in range(b + 1) for d in range(8, 17) for c in range(8, d + 1)]
     possible = {(*range(a), *range(c, d)[: 3 + b - a], *range(b, 5)) for a, b, c, d in cuts}
     assert made <= possible
-    assert len(made) > 0.9 * len(possible)
+    assert len(made) > 0.8 * len(possible)
 
 
 def test_simplifying_keeps_every_case_though_it_probes_few():

@@ -34,7 +34,7 @@ from evosynth.search.shorten import shorten
 from evosynth.search.simplify import Effort, simplify
 from evosynth.search.variation import Crossover
 
-_GROWTH = 0.15
+_GROWTH = 0.2
 _POPULATION = 1000
 _EFFORT = Effort(batch=2000, patience=15, slack=16)
 _BRIEF = Effort(batch=2, rounds=1)
@@ -101,7 +101,7 @@ class RegisterEngine:
         workers = replace(judge.workers, threads=self._settings.threads or available_cores())
 
         def plan_below(size: int) -> Plan:
-            return Plan(_POPULATION, Sampled(), Lexicase(parsimony=4), self._variation(size - 1)[:2])
+            return Plan(_POPULATION, Sampled(), Lexicase(parsimony=8), self._variation(size - 1)[:2])
 
         return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers)
 

@@ -115,7 +115,7 @@ class Settings(BaseModel):
     threads: int | None = Field(None, ge=1, le=1024, description="All cores if not given.")
     population: int = Field(1000, ge=2, le=MAX_POPULATION, description="Programs in a generation.")
     selection: Annotated[Selection | Own, *_method(SELECTIONS, "selection")] = Field(
-        Lexicase(parsimony=4), description="How parents are chosen."
+        Lexicase(parsimony=8), description="How parents are chosen."
     )
     cases: Annotated[Schedule | Own, *_method(SCHEDULES, "case schedule")] = Field(
         Sampled(), description="Which examples each generation is scored on."

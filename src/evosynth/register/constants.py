@@ -18,7 +18,7 @@ _LONGEST = 200
 _MOST = {Type.INT: 320, Type.FLOAT: 160, Type.CHAR: 100, Type.STR: 200}
 _MOST_OTHERWISE = 16
 _MAX_DECIMALS = 6
-_MAX_CLASSES = 12
+_MAX_CLASSES, _MAX_STEPS = 12, 4
 _MARKS = re.compile(r"[\W_]{2,}")
 
 _SMALL = {
@@ -151,6 +151,9 @@ def _offer_from_output(pool: _Pool, kind: Type, wanted: Sequence[Value], rows: S
     repeated = sum(count for count in whole.values() if count > 1) / len(wanted)
     flattened = Counter({value: 1 + int(math.sqrt(count)) for value, count in whole.items() if count > 1})
     pool.share(kind, flattened, (40 if kind is Type.STR else 10) * repeated)
+    for row, value in zip(rows, wanted, strict=True):
+        if not any(row.inputs):  # the answer for nothing at all is often a case of its own
+            pool.offer(kind, value, 5)
     if kind.element is not None:
         for end in _shared_ends([value[:_LONGEST] for value in wanted], [value[-_LONGEST:] for value in wanted]):
             pool.offer(kind, end, 20)
@@ -225,15 +228,16 @@ def _offer_from_relation(
     measured = values if kind in numeric else [len(value) for value in values]
     if wanted_kind in numeric:
         _offer_lines(pool, sorted(set(zip(measured, wanted, strict=True))), share)
-    counts = Counter(map(repr, wanted))
-    common = {label for label, count in counts.most_common(_MAX_CLASSES) if count > 1}
-    labels = [label if label in common else "" for label in map(repr, wanted)]
+    labels = [repr(value) for value in wanted]
     ordered = sorted(zip(measured, labels, strict=True))
-    steps = [(a, b) for (a, before), (b, after) in itertools.pairwise(ordered) if before != after and a != b]
-    if len(steps) <= _MAX_CLASSES:
-        for low, high in steps:
-            for edge in dict.fromkeys((low, high, _roundest(low, high))):
-                pool.offer(Type.FLOAT if kind is Type.FLOAT else Type.INT, edge, 12 * share / math.sqrt(len(steps)))
+    for label, count in Counter(labels).most_common(_MAX_CLASSES):
+        changes = itertools.pairwise((place, own == label) for place, own in ordered)
+        steps = [(low, high) for (low, before), (high, after) in changes if before != after]
+        if count > 1 and len(steps) <= _MAX_STEPS:
+            for low, high in steps:
+                for edge in dict.fromkeys((low, high, _roundest(low, high))):
+                    weight = 15 * share * count / len(labels) / len(steps)
+                    pool.offer(Type.FLOAT if kind is Type.FLOAT else Type.INT, edge, weight + share)
 
 
 def _offer_lines(pool: _Pool, points: Sequence[tuple[float, float]], share: float) -> None:

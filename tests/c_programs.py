@@ -4,6 +4,7 @@ import json
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from evosynth.export.c.module import public_name
 
 WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+LINKED = Path(__file__).with_name("linked_functions.c")
 LIMITS = ["-DEVOSYNTH_MAX_STEPS=3000000"]
 
 # Cases come as text on standard input, which keeps the program that must be compiled small.

@@ -80,11 +80,17 @@ def machines(language, examples):
 
 
 def variant_programs(chance, case_count, variants=VARIANTS):
-    """For each variant, a program that shows what it does, with `case_count(variant)` examples."""
+    """For each variant, a program that shows what it does, `case_count(variant)` examples and an interpreter."""
+
+    @functools.cache
+    def setting(operands, result, count):
+        examples = examples_of(operands, [result], count, chance)
+        return examples, machines(Language(empty_program(examples.signature, {})), examples)[0]
+
     for variant in variants:
         shown = variant.target.sequence if variant.form is Form.FOR else variant.target
-        examples = examples_of(variant.operands, [Type.INT if shown is None else shown], case_count(variant), chance)
-        empty = empty_program(examples.signature, {})
+        examples, interpreter = setting(variant.operands, Type.INT if shown is None else shown, case_count(variant))
+        empty = interpreter.language.model
         result, operands = empty.results[0], tuple(map(Input, range(len(variant.operands))))
         target, body = result, ()
         if variant.form is Form.FOR:
@@ -92,7 +98,7 @@ def variant_programs(chance, case_count, variants=VARIANTS):
             body = (Instruction(VARIANTS[opcode_of("append", variant.target)], result, (result, target)),)
         elif variant.target is None:
             target, body = None, (Instruction(VARIANTS[opcode_of("bit_invert")], result, (result,)),)
-        yield replace(empty, instructions=(Instruction(variant, target, operands, body),)), examples
+        yield replace(empty, instructions=(Instruction(variant, target, operands, body),)), examples, interpreter
 
 
 def random_examples(seed, count, chance):

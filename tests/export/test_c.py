@@ -1,5 +1,6 @@
 """The C module as its user meets it, and the translation of operations from Python."""
 
+import functools
 import itertools
 import math
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from c_programs import gcc, run_c
-from random_programs import random_population
+from random_programs import featured_population, linked_functions, random_population
 
 from evosynth.api.program import Program
 from evosynth.api.register_engine import RegisterCode
@@ -22,6 +23,7 @@ from evosynth.export.c.derived import Library
 from evosynth.export.c.module import BAD_INPUT, NEEDS_UNICODE, public_name, write_c
 from evosynth.primitives.heap import BEYOND, RAISED
 from evosynth.primitives.operation import Float, Int, operation
+from evosynth.register.program import call_operation, subfunction_signature
 
 NUMBER, OTHER, TEXT = ir.Variable(0, Type.INT), ir.Variable(1, Type.INT), ir.Variable(2, Type.STR)
 FLOATS = ir.Variable(3, Type.FLOATS)
@@ -40,18 +42,19 @@ def run(folder, *subjects, **options):
     return run_c(write_c(dict(zip(calls, (s[0] for s in subjects), strict=True))), calls, folder, **options)
 
 
-def saved_program(seed):
+def saved_program(seed, population=random_population):
     """The longest of some random programs."""
-    examples, machine, _, genomes = random_population(seed, 30)
+    examples, machine, _, genomes = population(seed, 30)
     program = max((machine.program(genomes[[index]]) for index in range(30)), key=lambda each: len(repr(each)))
     return Program("register", examples.signature, RegisterCode(program))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(5))
 def test_a_module_compiles_alone_with_no_unused_helper(seed, tmp_path):
-    program = replace(saved_program(seed), caveat="it fails */ 3 examples ??/ \\")
+    population = random_population if seed % 2 else functools.partial(featured_population, externals=False)
+    program = replace(saved_program(seed, population), caveat="it fails */ 3 examples ??/ \\")
     (tmp_path / "solution.c").write_text(program.export("c"))
-    gcc(["-O2", "-O3", "-Os", "-std=gnu17"][seed], "-c", tmp_path / "solution.c", "-o", tmp_path / "solution.o")
+    gcc(["-O2", "-O3", "-Os", "-std=gnu17", "-O2"][seed], "-c", tmp_path / "solution.c", "-o", tmp_path / "solution.o")
     assert program.export("c").startswith("// Partial: it fails")
 
 
@@ -127,6 +130,21 @@ def test_a_failed_call_leaves_nothing_to_free(tmp_path):
     function = ir.Function({TEXT: "text", NUMBER: "count"}, (ir.Return((TEXT, copies)),))
     results = run(tmp_path, (function, [("a", 2), ("a", 100), ("a", 10000)]), options=["-DEVOSYNTH_MAX_BYTES=20000"])
     assert results == [("a", ["a" * 300] * 2), BEYOND, BEYOND]
+
+
+def test_recursion_is_bounded(tmp_path):
+    one, signature = ir.Literal(1, Type.INT), subfunction_signature([Type.INT], Type.INT)
+    again = ir.Apply(call_operation(0, signature), Type.INT, (ir.apply("subtract", NUMBER, one),))
+    total = ir.apply("choose", ir.apply("less", NUMBER, one), NUMBER, ir.apply("add", NUMBER, again))
+    subjects = (returning(total, NUMBER), [(2000,), (900,)]), (returning(again, NUMBER), [(1,)])
+    assert run(tmp_path, *subjects) == [BEYOND, (sum(range(901)),), BEYOND]
+
+
+def test_a_linked_python_function_is_refused():
+    numbers = ir.Variable(4, Type.INTS)
+    (linked,) = (each for each in linked_functions() if each.symbol == "share")
+    with pytest.raises(InputError, match="the Python function share"):
+        write_c({"solution": returning(ir.Apply(linked, Type.INT, (TEXT, numbers)), TEXT, numbers)})
 
 
 @operation("")

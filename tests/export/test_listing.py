@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from random_programs import machines, random_population
+from random_programs import featured_population, machines, random_population
 
 from evosynth.api.program import Program
 from evosynth.api.register_engine import RegisterCode
@@ -20,7 +20,7 @@ LINE = re.compile(r"^ *([0-9a-f]+)  ((?:[0-9a-f]{2} )+) ", re.MULTILINE)
 
 
 def programs(seed):
-    examples, machine, _, genomes = random_population(seed, 5)
+    examples, machine, _, genomes = (featured_population if seed % 2 else random_population)(seed, 8)
     return [(machine.program(genomes[[index]]), examples) for index in range(len(genomes))]
 
 
@@ -30,7 +30,8 @@ def test_the_bytes_are_those_in_executable_memory(seed):
     for program, examples in programs(seed):
         machine = machines(Language(program), examples)[1]
         machine.outputs(machine.genome(program), 0)
-        lines = LINE.findall(Program("register", examples.signature, RegisterCode(program)).export("asm"))
+        text = Program("register", examples.signature, RegisterCode(program)).export("asm")
+        lines = LINE.findall(text.partition("header of helper_1")[0])
         assert len(lines) > 10
         for offset, shown in lines:
             code = bytes.fromhex(shown)
@@ -46,7 +47,12 @@ def test_instructions_and_called_operations_are_named(name):
         text = write_listing(program, "solution", processor)
         assert all(not line or line.startswith(";") or LINE.match(line) for line in text.splitlines())
         assert ".byte" not in text
-        for step in flattened(program.instructions):
-            operation = step.variant.operation.name
-            assert f" {operation}(" in text
-            assert (f"; the operation {operation}\n" in text) == (operation not in processor.INLINE)
+        assert text.count("; header of ") == len(program.functions)
+        for operation in (
+            step.variant.operation for part in program.functions for step in flattened(part.instructions)
+        ):
+            if operation.callee is None:
+                assert f" {operation.name}(" in text
+                assert (f"; the operation {operation.name}\n" in text) == (operation.name not in processor.INLINE)
+            else:
+                assert f" helper_{operation.callee}(".replace("helper_0", "main") in text

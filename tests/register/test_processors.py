@@ -6,17 +6,16 @@ import re
 
 import pytest
 import unicorn
-from emulator import CODE, Emulator
-from random_programs import machines, random_population, variant_programs
+from emulator import CODE, Comparison, Emulator
+from random_programs import featured_population, random_population, variant_programs
 from unicorn import arm64_const as arm
 
 from evosynth.export.disassembly import disassemble
 from evosynth.register import native
-from evosynth.register.language import Language
 from evosynth.register.layout import BELOW_FRAME, SLOTS
 from evosynth.register.templates import HOST, PROCESSORS, assemble, sources
 
-PROGRAMS = int(os.environ.get("EVOSYNTH_EMULATED_PROGRAMS", 500))
+PROGRAMS = int(os.environ.get("EVOSYNTH_EMULATED_PROGRAMS", 300))
 BATCH = 100
 FOREIGN = [name for name, processor in PROCESSORS.items() if processor is not HOST]
 NUMBER = re.compile(r"(?<![\w.])-?(0x[0-9a-f]+|\d+)")
@@ -56,10 +55,8 @@ def test_fields_reach_the_whole_frame_and_all_code(name):
 
 @pytest.mark.parametrize("name", FOREIGN)
 def test_each_variant(name):
-    emulator = Emulator(name)
-    for program, examples in variant_programs(random.Random(name), lambda variant: case_count(name, variant)):
-        interpreter = machines(Language(program), examples)[0]
-        emulator.compare(interpreter, interpreter.genome(program))
+    for program, _, interpreter in variant_programs(random.Random(name), lambda variant: case_count(name, variant)):
+        Comparison(name, interpreter, interpreter.genome(program)).check()
 
 
 def case_count(name, variant):
@@ -71,8 +68,19 @@ def case_count(name, variant):
 @pytest.mark.parametrize("seed", range(PROGRAMS // BATCH))
 def test_random_programs(name, seed):
     _, interpreter, _, genomes = random_population(seed, BATCH, cases=4)
-    emulator = Emulator(name)
-    assert sum(emulator.compare(interpreter, genomes[[index]]) for index in range(BATCH)) > BATCH // 2
+    assert sum(Comparison(name, interpreter, genomes[[index]]).check() for index in range(BATCH)) > BATCH // 2
+
+
+@pytest.mark.parametrize("name", FOREIGN)
+def test_random_programs_with_every_feature(name):
+    values = calls = 0
+    for seed in range(2 * PROGRAMS // BATCH):
+        _, interpreter, _, genomes = featured_population(seed, BATCH // 2, cases=3)
+        for index in range(len(genomes)):
+            comparison = Comparison(name, interpreter, genomes[[index]])
+            values += comparison.check()
+            calls += comparison.calls
+    assert values > PROGRAMS and calls > PROGRAMS // 10
 
 
 @pytest.mark.parametrize(("data_line", "code_line"), [(64, 64), (16, 128), (256, 32)])

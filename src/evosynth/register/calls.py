@@ -5,6 +5,7 @@ an ordinary called operation: no processor needs a slot for it, and it lifts ove
 """
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from evosynth.core.kernel import inlined, inner, kernel
 from evosynth.core.population import Indices
 from evosynth.primitives.catalogue import address_lister
 from evosynth.primitives.heap import CHARACTERS, FUEL, RAISED, TOP, Heap, limit, require, spend
-from evosynth.primitives.operation import MAX_ARGUMENTS, Int, operation
+from evosynth.primitives.linked.external import External
+from evosynth.primitives.operation import MAX_ARGUMENTS, Int, Operation, operation
 from evosynth.register.features import CALL_FUEL, MAX_SUBFUNCTIONS
 from evosynth.register.interpreter import DISPATCH_ROW, interpret
 from evosynth.register.language import Language
@@ -178,8 +180,13 @@ def _list_address(table: Indices) -> None:
     _store_address(data(table))
 
 
+def with_addresses(added: Sequence[Operation]) -> tuple[tuple[Operation, int], ...]:
+    """A language's own operations, each with the address at which it is called."""
+    return tuple((each, each.address if isinstance(each, External) else _call_address()) for each in added)
+
+
 @functools.cache
-def call_address() -> int:
+def _call_address() -> int:
     table = np.empty(1, np.int64)
     _list_address(table)
     return int(table[0])

@@ -18,13 +18,12 @@ from evosynth.core.types import Value
 from evosynth.core.words import Store, decode
 from evosynth.core.workers import Workers
 from evosynth.primitives.heap import CHARACTERS, FUEL, TOP
-from evosynth.primitives.linked.external import External
 from evosynth.primitives.unicode import character_table
 from evosynth.problem.distance import BUCKETS
 from evosynth.problem.examples import Examples
 from evosynth.problem.measures import Measure, measure_error, measure_table
 from evosynth.register import native
-from evosynth.register.calls import CallTables, call_address, load_functions
+from evosynth.register.calls import CallTables, load_functions, with_addresses
 from evosynth.register.drafting import size_of
 from evosynth.register.flow import prune
 from evosynth.register.interpreter import dispatch_table, interpret
@@ -72,7 +71,7 @@ class RegisterMachine:
         self._fuel = np.array([fuel + _fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
         self._fuel = language.features.fuel(self._fuel)
         self._characters = character_table(_characters([*examples.rows, *(f.constants for f in language.functions)]))
-        self.added = tuple((op, op.address if isinstance(op, External) else call_address()) for op in language.added)
+        self.added = with_addresses(language.added)
         self._slots, self._dispatch = slot_table(self.added), dispatch_table(self.added)
         self._local = threading.local()
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evosynth.core.types import Type
 from evosynth.export.c import syntax
 from evosynth.export.c.syntax import BOOL, FLOAT, WORD, Code
 
@@ -46,6 +47,10 @@ def fit(value: Code, kind: str) -> Code:
     if common_type(value.type, kind) != kind:
         raise UntranslatableError(f"{value.text} is {value.type}, not {kind}")
     return value
+
+
+def plain_type(kind: Type) -> str:
+    return FLOAT if kind is Type.FLOAT else WORD
 
 
 def tuple_type(kinds: Iterable[str]) -> str:

@@ -32,7 +32,7 @@ class Library(Definitions):
     def __init__(self) -> None:
         super().__init__()
         # What runtime.c builds on.
-        for function in (words.length, words.items, words.handle, words.view, heap.spend):
+        for function in (words.length, words.items, words.handle, words.view, heap.spend, heap.finite):
             self._helper(function, function.__name__)
         self.constant("MAX_LENGTH", words.MAX_LENGTH)
         self.constant("PROPERTIES", unicode.PROPERTIES)

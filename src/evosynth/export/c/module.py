@@ -11,6 +11,7 @@ from evosynth.export.c import syntax
 from evosynth.export.c.derived import Library
 from evosynth.export.c.program import result_type, write_functions
 from evosynth.primitives.heap import BEYOND, RAISED
+from evosynth.primitives.linked.external import External
 
 NEEDS_UNICODE, BAD_INPUT = 3, 4
 
@@ -55,7 +56,8 @@ def write_c(functions: Mapping[str, ir.Function]) -> str:
     prototypes: list[str] = []
     own: list[str] = []
     for name, function in functions.items():
-        entry = _Entry(public_name(name), function)
+        linked = [operation.symbol for operation in ir.operations(function) if isinstance(operation, External)]
+        entry = _Entry(public_name(name, linked), function)
         program = write_functions(function, entry.program, library)
         prototypes += syntax.wrapped(f"{entry.head};")
         own += [*program, *entry.definitions(library, "".join(program))]
@@ -65,11 +67,13 @@ def write_c(functions: Mapping[str, ir.Function]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def public_name(name: str) -> str:
-    """The name itself, unless C cannot spell it or its library has it already."""
+def public_name(name: str, linked: Sequence[str] = ()) -> str:
+    """The name itself, unless C cannot spell it or has it already."""
     plain = syntax.identifier(name)
     c_library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
-    is_taken = plain.endswith("_") or plain in (*_FUNCTION_MACROS, *_COMPARING_MACROS) or hasattr(c_library, plain)
+    is_taken = (
+        plain.endswith("_") or plain in (*_FUNCTION_MACROS, *_COMPARING_MACROS, *linked) or hasattr(c_library, plain)
+    )
     return f"evolved_{plain.rstrip('_')}" if is_taken else plain
 
 

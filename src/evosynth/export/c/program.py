@@ -6,10 +6,12 @@ from dataclasses import replace
 from evosynth.core.types import Type
 from evosynth.export import ir
 from evosynth.export.c import syntax
-from evosynth.export.c.definitions import tuple_type
+from evosynth.export.c.definitions import plain_type, tuple_type
 from evosynth.export.c.derived import Library
+from evosynth.export.c.linked import linked_function
 from evosynth.export.c.syntax import FLOAT, WORD, Code
 from evosynth.export.names import choose_names
+from evosynth.primitives.linked.external import External
 
 _COMPARISONS = {"equal": "==", "unequal": "!=", "less": "<", "at_most": "<="}
 _MIRRORED = {"<": ">", "<=": ">="}
@@ -17,31 +19,45 @@ _MIRRORED = {"<": ">", "<=": ">="}
 
 def result_type(function: ir.Function) -> str:
     kinds = [value.type for value in ir.heads(function.body[-1])]
-    return _type_name(kinds[0]) if len(kinds) == 1 else tuple_type(map(_plain_type, kinds))
+    return _type_name(kinds[0]) if len(kinds) == 1 else tuple_type(map(plain_type, kinds))
 
 
-def write_functions(function: ir.Function, name: str, library: Library) -> list[str]:
-    """The definition of `name`, after those that it needs."""
-    return _Writer(function, name, library).definitions()
+def write_functions(main: ir.Function, name: str, library: Library) -> list[str]:
+    """The definition of `name`, after those of the subfunctions that it reaches."""
+    functions = (main, *main.helpers)
+    names = [name, *(f"{name}_helper_{place}" for place in range(1, len(functions)))]
+    reached, called = [0], set()
+    for place in reached:  # which grows
+        called |= _callees(functions[place])
+        reached += sorted(called - set(reached))
+    writers = {place: _Writer(functions[place], names, place, place in called, library) for place in sorted(reached)}
+    prototypes = "\n".join(line for place in sorted(called) for line in syntax.wrapped(f"{writers[place].head};"))
+    return [prototypes, *(text for writer in reversed(writers.values()) for text in writer.definitions())]
+
+
+def _callees(function: ir.Function) -> set[int]:
+    return {each.callee for each in ir.operations(replace(function, helpers=())) if each.callee is not None}
 
 
 class _Writer:
-    def __init__(self, function: ir.Function, name: str, library: Library) -> None:
+    def __init__(
+        self, function: ir.Function, callees: Sequence[str], place: int, is_called: bool, library: Library
+    ) -> None:
         taken: set[str] = set()
         plain = {key: syntax.claim(syntax.identifier(text), taken) for key, text in function.parameters.items()}
-        self._function, self._name, self._library = function, name, library
+        self._function, self._callees, self._name, self._library = function, callees, callees[place], library
         self._names = choose_names(replace(function, parameters=plain), syntax.RESERVED)
         self._read = set(ir.reads(function.body))
+        self._may_recur = is_called and bool(_callees(function))
         self._lists: list[str] = []
+        self.head = f"static {result_type(function)} {self._name}({self._declared(function.parameters)})"
 
     def definitions(self) -> list[str]:
-        function = self._function
-        unused = [
-            f"(void){self._names[parameter]};" for parameter in function.parameters if parameter not in self._read
-        ]
-        lines = [*unused, *self._block(function.body, set(function.parameters))]
-        head = f"static {result_type(function)} {self._name}({self._declared(function.parameters)})"
-        return [*self._lists, syntax.function(head, lines)]
+        parameters = self._function.parameters
+        lines = [f"(void){self._names[parameter]};" for parameter in parameters if parameter not in self._read]
+        lines += ["rt_enter();"] * self._may_recur
+        lines += self._block(self._function.body, set(parameters))
+        return [*self._lists, syntax.function(self.head, lines)]
 
     def _declared(self, variables: Iterable[ir.Variable]) -> str:
         return ", ".join(f"{_type_name(variable.type)} {self._names[variable]}" for variable in variables)
@@ -78,8 +94,12 @@ class _Writer:
                 return self._loop(f"while ({self._value(value).text})", body, declared)
             case ir.For():
                 return self._for(statement, declared)
+            case ir.Jump(keyword, ()):
+                return [f"{keyword};"]
         values = [self._value(value).text for value in statement.values]
         result = values[0] if len(values) == 1 else f"({result_type(self._function)}){{{', '.join(values)}}}"
+        if self._may_recur:
+            result = f"rt_leave{'_float' * (statement.values[0].type is Type.FLOAT)}({result})"
         return [f"return {result};"]
 
     def _loop(self, head: str, body: ir.Block, declared: set[ir.Variable]) -> list[str]:
@@ -102,7 +122,7 @@ class _Writer:
     def _value(self, node: ir.Expression) -> Code:
         match node:
             case ir.Variable():
-                return Code(self._names[node], _plain_type(node.type))
+                return Code(self._names[node], plain_type(node.type))
             case ir.Literal():
                 return _literal(node)
             case ir.Comprehension():
@@ -111,12 +131,16 @@ class _Writer:
         return _infix(node, arguments) or self._call(node, arguments)
 
     def _call(self, node: ir.Apply, arguments: Sequence[Code]) -> Code:
+        if node.operation.callee is not None:
+            return syntax.call(self._callees[node.operation.callee], arguments, plain_type(node.type))
+        if isinstance(node.operation, External):
+            return linked_function(node.operation, self._library)(*arguments)
         callee = self._library.operation(node.operation)
         names = [name for name in node.operation.function.__annotations__ if name not in ("heap", "return")]
         given = dict(zip((parameter.name for parameter in node.operation.parameters), arguments, strict=True))
         given["kind"] = self._library.constant(f"TYPE_{node.item.name}", node.item)
         fitted = (_converted(given[name], kind) for name, kind in zip(names, callee.parameters, strict=True))
-        return _converted(callee(*fitted), _plain_type(node.type))
+        return _converted(callee(*fitted), plain_type(node.type))
 
     def _comprehension(self, node: ir.Comprehension) -> Code:
         """As a function of its own, since a C expression holds no loop."""
@@ -127,7 +151,7 @@ class _Writer:
             "out", "count", "kept", "index", *["source"] * len(node.sources)
         )
         items = [
-            f"const {self._declared([v])} = {_converted(Code(f'ev_items({s})[{index}]'), _plain_type(v.type)).text};"
+            f"const {self._declared([v])} = {_converted(Code(f'ev_items({s})[{index}]'), plain_type(v.type)).text};"
             for v, s in zip(node.variables, sources, strict=True)
             if v in inside
         ]
@@ -155,7 +179,7 @@ def _infix(node: ir.Apply, arguments: list[Code]) -> Code | None:
     """The operations that must skip an operand as Python does, and comparisons."""
     name = node.operation.name
     if name == "choose":
-        return syntax.choice(arguments[0], arguments[1], arguments[2], _plain_type(node.type))
+        return syntax.choice(arguments[0], arguments[1], arguments[2], plain_type(node.type))
     if name in ("both", "either"):
         return syntax.logical("&&" if name == "both" else "||", arguments)
     if name == "negation":
@@ -186,10 +210,6 @@ def _converted(value: Code, kind: str) -> Code:
     if (value.type == FLOAT) == (kind == FLOAT):
         return value
     return syntax.call("rt_as_float" if kind == FLOAT else "rt_as_word", [value], kind)
-
-
-def _plain_type(kind: Type) -> str:
-    return FLOAT if kind is Type.FLOAT else WORD
 
 
 def _type_name(kind: Type) -> str:

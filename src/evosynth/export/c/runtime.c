@@ -61,6 +61,16 @@ static void rt_step(void)
     rt_limit(--rt_fuel >= 0);
 }
 
+/* Recursion that never ends is stopped here, which a compiler does not see. */
+#if __GNUC__ >= 12 || defined(__clang__)
+#pragma GCC diagnostic ignored "-Winfinite-recursion"
+#endif
+static void rt_enter(void)
+{
+    rt_step();
+    rt_limit(++rt_depth <= EVOSYNTH_MAX_DEPTH);
+}
+
 static Word rt_leave(Word result)
 {
     rt_depth--;
@@ -287,6 +297,12 @@ static bool rt_next_float(Word *rest, double *item)
     if (!rt_next(rest, &word)) return false;
     *item = rt_as_float(word);
     return true;
+}
+
+static Word rt_within(Word word, Word lowest, Word highest)
+{
+    rt_limit(lowest <= word && word <= highest);
+    return word;
 }
 
 static void rt_expect(bool condition)

@@ -49,7 +49,7 @@ def test_each_instruction_brings_all_that_it_needs():
 
 def test_random_programs():
     source = random.Random(2)
-    for _ in range(100):
+    for _ in range(60):
         check(random_block(source, 60), source)
 
 

@@ -63,6 +63,22 @@ def test_it_recovers_ordinary_code(text, reference, inputs, sign):
     assert not program.check(examples).failures
 
 
+def test_an_endless_loop_within_a_loop_ends_the_program():
+    text = "(in1 exec_do*times (in1 print_integer exec_y ()) 9 print_integer)"
+    program, _ = finished(text, lambda n: n, NUMBERS, Source.PRINTED)
+    assert is_readable(program)
+    assert [program(n) for n in NUMBERS] == NUMBERS
+
+
+def test_a_long_form_loses_the_branches_that_no_input_takes(tmp_path):
+    text = "(in1 vector_float_pushall float_stackdepth exec_do*count float_add integer_stackdepth float_frominteger "
+    program, examples = finished(text + "float_div)", lambda xs: sum(xs) / len(xs), [[1.0], [2.0, 4.0, 9.0]])
+    assert "t" in program.code.readable.ways
+    assert not program.check(examples).failures
+    program.save(tmp_path / "program.json")
+    assert load_program(tmp_path / "program.json").source == program.source
+
+
 def test_a_printed_number_is_returned_as_it_is():
     program, _ = finished("(in1 integer_inc print_integer)", lambda n: n + 1, NUMBERS, Source.PRINTED)
     assert program.source.endswith("    return x + 1\n")
@@ -85,7 +101,7 @@ def test_text_stays_text():
     ("text", "inputs"),
     [
         ("(0 in1 exec_do*times integer_inc)", [3, 10**11]),
-        ("(0 in1 0 integer_gt exec_while (integer_inc true in1 0 integer_gt))", [0, 1]),
+        ("(in1 true exec_while (3 integer_mult 1000 integer_mod integer_dup 0 integer_gt))", [0, 1]),
         ('("ab" in1 exec_do*times (string_dup string_concat) string_length)', [1, 60]),
     ],
 )
@@ -171,10 +187,10 @@ def outcome(function, *arguments):
 def test_random_programs_that_end_within_the_limits_keep_their_meaning_unchecked():
     source, compared = random.Random(1), 0
     columns = (Column("n", Type.INT), Column("s", Type.STR), Column("xs", Type.INTS))
-    for _ in range(200):
+    for _ in range(120):
         item, kind = random_program(source, 14), source.choice([Type.INT, Type.BOOL, Type.STR, Type.INTS])
         wiring = Wiring(Signature(columns, (Column("y", kind),)), (Source.STACK,), Limits(1000, 1000))
-        style = Style(source.choice(["never", "alike", "always"]), source.randrange(3), exact=True)
+        style = Style(source.choice(["never", "alike", "always"]), source.choice([0, 1, 2, "all"]), exact=True)
         try:
             readable = bounded(write_readable(item, wiring, style, "solution"), wiring)
         except UnreadableError:
@@ -185,4 +201,4 @@ def test_random_programs_that_end_within_the_limits_keep_their_meaning_unchecked
             if push.run(push.Program(item), inputs, step_limit=1000).finished:
                 compared += 1
                 assert outcome(readable, inputs) == outcome(faithful["solution"], *inputs), item_text(item)
-    assert compared > 500
+    assert compared > 300

@@ -3,6 +3,7 @@
 import itertools
 import json
 import secrets
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -61,6 +62,10 @@ def bench(
             raise Exit(130)
         solved, generalised = solved + trial.solved, generalised + trial.generalised
         print(json.dumps(trial.record()) if as_json else _row(trial), flush=True)
+        published = None if settings.generations else trial.result.settings.generations
+        if published and not trial.solved and trial.result.generations < published:
+            advice = f"Give --generations {published} to run as long as the paper did."
+            print(f"The time limit ended that run before the published generation limit. {advice}", file=sys.stderr)
     if not as_json:
         print(f"Runs: {len(problems) * runs}. Solved: {solved}. Generalised: {generalised}.")
 

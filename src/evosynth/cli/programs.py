@@ -10,6 +10,7 @@ from evosynth.cli import options
 
 _ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.json", help="Written by `solve --run-dir`.")]
 _FAULTS_SHOWN = 10
+_LANGUAGE_HELP = "The language. `faithful` is a Push program in Python, with its stacks and limits."
 
 
 def run(
@@ -48,7 +49,7 @@ def run(
 
 def export(
     program_file: _ProgramFile,
-    to: Annotated[Literal["python", "c", "asm", "push"], Option(help="The language.")] = "python",
+    to: Annotated[Literal["python", "c", "asm", "push", "faithful"], Option(help=_LANGUAGE_HELP)] = "python",
     link: options.Links = None,
 ) -> None:
     """Print a saved program as source code."""

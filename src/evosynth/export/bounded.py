@@ -17,11 +17,13 @@ class OverBudgetError(Exception):
 class Bounded:
     """Each operation and each turn of a loop costs a step, and a long result costs more."""
 
-    def __init__(self, source: str, name: str, steps: int, length: int) -> None:
+    def __init__(self, source: str, name: str, steps: int, length: int, **given: Any) -> None:
+        """`given` holds globals that the source needs."""
         self._steps = self._left = steps
         self._length = length
         # No identifier holds a space, so these cannot meet a name in the source.
         scope: dict[str, Any] = {"a value": self._value, "a loop": self._loop, "a product": self._product}
+        scope |= given
         scope["range"] = lambda *bounds: self._value(range(*bounds))
         exec(compile(ast.fix_missing_locations(_Meter().visit(ast.parse(source))), f"<{name}>", "exec"), scope)
         self._function = scope[name]

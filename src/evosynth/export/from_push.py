@@ -10,6 +10,7 @@ from typing import TypeAlias
 from evosynth.core.types import Type
 from evosynth.export import ir
 from evosynth.export import push_paths as paths
+from evosynth.export.branches import count_branches, trimmed
 from evosynth.export.pruning import prune
 from evosynth.export.push_answers import reading
 from evosynth.export.push_paths import TYPES, Open, Path, Place, UndecidedError, UnreadableError
@@ -22,7 +23,7 @@ from evosynth.push.task import Wiring
 from evosynth.push.tree import Call, Item, Literal
 
 Join: TypeAlias = Choice["alike", "never", "always"]
-Peel: TypeAlias = Choice[0, 1, 2]
+Peel: TypeAlias = Choice[0, 1, 2, "all"]
 
 _EFFORT = 20_000
 """Steps over all paths. A branch counts for more, since it copies the stacks."""
@@ -40,9 +41,11 @@ class Style:
     join: Join
     """When two branches go on as one: never, if their stacks are equally deep, or even if that takes a list."""
     peel: Peel
-    """How many first turns of a loop are written out, while they change the depth of a stack."""
+    """How many first turns of a loop are written out, while they change the depth of a stack; or all of them."""
     exact: bool
     """Whether Push's clamps and helpers are kept."""
+    ways: str = ""
+    """Which way each `if` goes, as `branches.Watched` tells it. If given, the other ways are left out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,9 @@ class _Test(Marker):
     """Ends a turn of `exec_while`."""
 
 
+_HALT = Call("exec_flush")
+
+
 def lower(program: Item, wiring: Wiring, style: Style) -> ir.Function:
     """Raises `UnreadableError`."""
     start = Path(style.exact, [program])
@@ -74,6 +80,9 @@ def lower(program: Item, wiring: Wiring, style: Style) -> ir.Function:
             for output, result in enumerate(results):
                 path.code.append(ir.Assign(result, _answer(path, wiring, output)))
         function = prune(ir.Function(parameters, (*paths.closed(start.code), ir.Return(results))))
+        if style.ways and len(style.ways) != count_branches(function):
+            raise UnreadableError
+        function = prune(trimmed(function, style.ways)) if style.ways else function
     except RecursionError:
         raise UnreadableError from None
     if any(ir.is_call(head, UNKNOWN) for statement in ir.statements(function.body) for head in ir.heads(statement)):
@@ -169,8 +178,12 @@ class _Explorer:
         return [path]
 
     def _began_loop(self, path: Path, call: Call) -> bool:
-        """Loops that are known to be short are left to their own spellings, which write them out."""
+        """A loop that is to be written out is left to its own spelling."""
         name, clause = call.name, INSTRUCTIONS[call.name].clauses[0]
+        if self._style.peel == "all":
+            return False
+        if name == "exec_y":
+            return self._began_endless_loop(path)
         is_loop = name in ("exec_while", "exec_dup_times", "exec_string_iterate") or name.startswith("exec_do*")
         names = peek(path, clause.takes) if is_loop and len(clause.takes) > 1 else None
         if names is None:
@@ -192,10 +205,21 @@ class _Explorer:
             path.pending.append(_Each(body, last, _COUNTERS.get(name, clause.gives[0] if clause.gives else None)))
         return True
 
+    def _began_endless_loop(self, path: Path) -> bool:
+        """It takes about as many turns as the step limit leaves room for, and nothing comes after it."""
+        names = peek(path, ["exec"])
+        ends = names and self._trial(path, names["a"], None)
+        if not names or not ends:
+            return False
+        turn = min(end.steps for end in ends) - path.steps + 2
+        turns = wrapped((self._limits.step_limit - path.steps) // turn, Type.INT)
+        path.pending[-1:] = [_HALT, _Each(names["a"], turns, None)]
+        return True
+
     def _each(self, path: Path, each: _Each) -> None:
         counts = each.sequence.type is Type.INT
         names = {"a": each.sequence, "b": wrapped(each.start, Type.INT)}
-        if each.start < self._style.peel and not self._keeps_depths(path, each):
+        if each.start < int(self._style.peel) and not self._keeps_depths(path, each):
             if path.holds("a > b" if counts else "len(a) > b" if each.start else "bool(a)", **names):
                 if each.stack:
                     path.push(each.stack, path.compute("b" if counts else "a[b]", TYPES[each.stack], **names))
@@ -208,9 +232,15 @@ class _Explorer:
             self._loop(path, each.body, each.stack, rest)
 
     def _keeps_depths(self, path: Path, each: _Each) -> bool:
-        element = path.fresh(TYPES[each.stack or "integer"])
-        ends = self._turn(self._copy(path), [each.body], each.stack, element)
-        return all(paths.fits(end, paths.common_layout([path])) for end in ends)
+        ends = self._trial(path, each.body, each.stack)
+        return bool(ends) and all(paths.fits(end, paths.common_layout([path])) for end in ends)
+
+    def _trial(self, path: Path, body: Item, stack: str | None) -> list[Path]:
+        """Where one turn would lead. Nowhere, if it would reach out of the loop."""
+        try:
+            return self._turn(self._copy(path), [body], stack, path.fresh(TYPES[stack or "integer"]))
+        except UnreadableError:
+            return []
 
     def _turn(self, path: Path, items: list[Item | Marker], stack: str | None, element: Atom) -> list[Path]:
         outside = path.branch()

@@ -21,6 +21,7 @@ _MAX_BRACKETS = 40  # Python's parser allows 200
 _STATE = {"tags": "{}", "slots": "{}", "output": "''", "unread": "file_text(inputs)"}
 _MACHINE = '''
 {program}
+STEP_LIMIT = {step_limit}
 
 def run_push({arguments}):
     """Run PROGRAM for at most STEP_LIMIT steps. The top of a stack is its last item."""
@@ -44,8 +45,6 @@ def run_push({arguments}):
             push_literal(item)
 {instructions}
     return {answers}
-
-STEP_LIMIT = {step_limit}
 '''
 
 

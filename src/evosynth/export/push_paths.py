@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from evosynth.core.types import Type
 from evosynth.export import ir
+from evosynth.export.push_bounds import implied
 from evosynth.export.push_spellings import Atom, evaluate, everyday, names_of, translate, unwrapped, wrapped
 from evosynth.push.native.memory import STACKS
 
@@ -66,7 +67,7 @@ class Path:
     slots: dict[int, Any] = field(default_factory=dict)
     steps: int = 0
     """The fewest that can have been taken."""
-    facts: dict[Atom, bool] = field(default_factory=dict)
+    facts: dict[ir.Variable, bool] = field(default_factory=dict)
     computed: dict[ir.Expression, ir.Variable] = field(default_factory=dict)
     code: Code = field(default_factory=list)
     numbers: Iterator[int] = field(default_factory=itertools.count)
@@ -102,9 +103,10 @@ class Path:
         condition = self.compute(spelling, Type.BOOL, **names)
         if isinstance(condition, ir.Literal):
             return bool(condition.value)
-        if condition not in self.facts:
+        answer = self.facts[condition] if condition in self.facts else implied(condition, self.facts, self.computed)
+        if answer is None:
             raise UndecidedError(condition)
-        return self.facts[condition]
+        return answer
 
     def has(self, stack: str, count: int) -> bool:
         """Whether the stack holds so many. If so, they are now among its `items`."""

@@ -2,15 +2,19 @@
 
 import ast
 import contextlib
+import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from random import Random
 from typing import get_args
 
 from evosynth.core.types import Value
 from evosynth.export import ir
 from evosynth.export.bounded import Bounded, OverBudgetError
+from evosynth.export.branches import Watched, trimmed
 from evosynth.export.from_push import Join, Peel, Style, lower
+from evosynth.export.pruning import prune
 from evosynth.export.push_faithful import answers
 from evosynth.export.push_helpers import with_helpers
 from evosynth.export.push_paths import UnreadableError
@@ -27,7 +31,10 @@ from evosynth.push.tree import Item
 
 SIMILAR_INPUTS = 500
 MAX_STATEMENTS = 40
-_MAX_UNTIDY_STATEMENTS = 150
+_FEW_STATEMENTS = 10
+"""A form this short keeps every branch."""
+_MOST_SHRINKING = 4
+_MAX_UNTRIMMED_STATEMENTS = 1000
 _WORK_PER_STEP, _MAX_LENGTH = 100, 20_000
 _ROUNDING = 1e-12
 _FAULTS = (ArithmeticError, LookupError, ValueError)
@@ -39,21 +46,20 @@ def write_readable(program: Item, wiring: Wiring, style: Style, name: str) -> st
 
 
 def checked_style(program: Program, wiring: Wiring, examples: Examples) -> Style | None:
-    """That of the shortest form which does what the machine does, on the examples and on inputs like them."""
-    inputs = [example.inputs for example in examples.rows] + similar_inputs(examples, SIMILAR_INPUTS, Random(0))
-    expected: list[Value] = []
-    for style, source in _candidates(program.tree, wiring):
-        expected = expected or [_outcome(lambda each: _on_machine(program, wiring, each), each) for each in inputs]
-        function = bounded(source, wiring)
-        with contextlib.suppress(OverBudgetError):
-            if all(_agree(_outcome(function, each), wanted) for each, wanted in zip(inputs, expected, strict=True)):
-                return style
+    """That of a short form which does what the machine does, on the examples and on inputs like them."""
+    referee = _Referee(program, wiring, examples)
+    for exact in (False, True):
+        whole = _functions(program.tree, wiring, (0, 1, 2), exact)
+        style = referee.best(whole, _FEW_STATEMENTS) or referee.best(whole | referee.trim(whole), MAX_STATEMENTS)
+        # A loop that is written out is never trimmed: that would leave a table of the counts that were tried.
+        if style := style or referee.best(_functions(program.tree, wiring, ("all",), exact), MAX_STATEMENTS):
+            return style
     return None
 
 
-def bounded(source: str, wiring: Wiring) -> Bounded:
+def bounded(source: str, wiring: Wiring, **given: Value) -> Bounded:
     """`source` defines `solution`."""
-    return Bounded(source, "solution", _WORK_PER_STEP * wiring.limits.step_limit, _MAX_LENGTH)
+    return Bounded(source, "solution", _WORK_PER_STEP * wiring.limits.step_limit, _MAX_LENGTH, **given)
 
 
 def halts(function: Bounded, arguments: Sequence[Value]) -> bool:
@@ -64,18 +70,49 @@ def halts(function: Bounded, arguments: Sequence[Value]) -> bool:
     return True
 
 
-def _candidates(program: Item, wiring: Wiring) -> Iterator[tuple[Style, str]]:
-    for exact in (False, True):
+def _functions(program: Item, wiring: Wiring, peels: Sequence[Peel], exact: bool) -> dict[Style, ir.Function]:
+    found: dict[Style, ir.Function] = {}
+    for join, peel in itertools.product(get_args(Join), peels):
+        with contextlib.suppress(UnreadableError, RecursionError):
+            function = lower(program, wiring, style := Style(join, peel, exact))
+            if _size(function) <= _MAX_UNTRIMMED_STATEMENTS and function not in found.values():
+                found[style] = function
+    return found
+
+
+class _Referee:
+    def __init__(self, program: Program, wiring: Wiring, examples: Examples) -> None:
+        self._wiring = wiring
+        self._inputs = [row.inputs for row in examples.rows] + similar_inputs(examples, SIMILAR_INPUTS, Random(0))
+        machine = functools.partial(_on_machine, program, wiring)
+        self._expected = functools.cache(lambda index: _outcome(machine, self._inputs[index]))
+
+    def best(self, functions: Mapping[Style, ir.Function], most_statements: int) -> Style | None:
         sources: dict[str, Style] = {}
-        for join, peel in itertools.product(get_args(Join), get_args(Peel)):
-            style = Style(join, peel, exact)
+        for style, function in functions.items():
             with contextlib.suppress(UnreadableError):
-                sources.setdefault(write_readable(program, wiring, style, "solution"), style)
-        yield from ((sources[source], source) for source in sorted(sources, key=len))
+                sources.setdefault(_written(_tidied(function, most_statements), "solution"), style)
+        return next((sources[s] for s in sorted(sources, key=len) if self._accepts(bounded(s, self._wiring))), None)
+
+    def trim(self, functions: Mapping[Style, ir.Function]) -> dict[Style, ir.Function]:
+        """Without the branches that no input takes."""
+        found = {}
+        for style, function in functions.items():
+            with contextlib.suppress(SyntaxError, RecursionError):  # nested deeper than Python allows
+                watched = Watched(function)
+                if self._accepts(bounded(_written(watched.function, "solution"), self._wiring, took=watched.took)):
+                    found[replace(style, ways=watched.ways())] = prune(trimmed(function, watched.ways()))
+        return found
+
+    def _accepts(self, function: Bounded) -> bool:
+        try:
+            return all(_agree(_outcome(function, each), self._expected(at)) for at, each in enumerate(self._inputs))
+        except OverBudgetError:
+            return False
 
 
-def _tidied(function: ir.Function) -> ir.Function:
-    if _size(function) > _MAX_UNTIDY_STATEMENTS or _size(function := tidy(function)) > MAX_STATEMENTS:
+def _tidied(function: ir.Function, most_statements: int = MAX_STATEMENTS) -> ir.Function:
+    if _size(function) > _MOST_SHRINKING * most_statements or _size(function := tidy(function)) > most_statements:
         raise UnreadableError
     return function
 

@@ -1,5 +1,6 @@
 """One Push instruction on a path. What is known is computed at once, by the instruction's own spelling."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +17,7 @@ from evosynth.push.tree import Call, Literal
 UNKNOWN = "unknown(a)"
 """Stands for a value that has no plain form. That does no harm unless the result depends on it."""
 
-_FEW_ITEMS = 3
+_FEW_ITEMS, _FEW_EXEC_ITEMS = 3, 16
 _ON_PILES = {
     "yank": "xs[i : i + 1] + xs[:i] + xs[i + 1 :]",
     "shove": "xs[1 : i + 1] + xs[:1] + xs[i + 1 :]",
@@ -96,7 +97,7 @@ class Step:
             names[test] = path.holds("a", a=names[test])
         if self._member in _ON_PILES and isinstance(names["b"], ir.Variable) and self._stack not in path.piles:
             depth = len(_items(path, self._stack)) - (self._stack == "integer")
-            if depth <= _FEW_ITEMS:
+            if depth <= (_FEW_EXEC_ITEMS if self._stack == "exec" else _FEW_ITEMS):
                 places = (at for at in range(depth - 1) if path.holds("a <= b", a=names["b"], b=wrapped(at, Type.INT)))
                 names["b"] = wrapped(next(places, depth - 1), Type.INT)
         values = [self._value(v.python, stack, names) for v, stack in zip(clause.values, clause.gives, strict=True)]
@@ -121,9 +122,22 @@ class Step:
         if not _is_open(spelling, names):
             return evaluate(spelling, names) if stack == "exec" else wrapped(evaluate(spelling, names), TYPES[stack])
         if stack == "exec":
-            raise UnreadableError
+            return evaluate(ast.unparse(self._with_literals(ast.parse(spelling), names)), names)
         value = path.compute(spelling, TYPES[stack], **_atoms(names))
         return path.listed("char", value) if value.type is not TYPES[stack] else value
+
+    def _with_literals(self, code: ast.AST, names: dict[str, Any]) -> ast.AST:
+        """The spelling of some code, with a new name for the value of each literal in it."""
+        for number, node in enumerate(list(ast.walk(code))):
+            match node:
+                case ast.Call(ast.Name("Literal"), [ast.Constant(str(stack)), value]):
+                    if isinstance(value, ast.IfExp):
+                        value = (
+                            value.body if self._path.holds(ast.unparse(value.test), **_atoms(names)) else value.orelse
+                        )
+                    names[f"held{number}"] = self._path.compute(ast.unparse(value), TYPES[stack], **_atoms(names))
+                    node.args[1] = ast.Name(f"held{number}")
+        return code
 
     def _then(self, statement: str, names: dict[str, Any]) -> None:
         path = self._path
@@ -136,7 +150,7 @@ class Step:
             if stack == "exec":
                 raise UnreadableError
             return self._on_pile(stack, _atoms(names))
-        if stack == "exec" and self._member != "dup_times" and any(isinstance(i, Marker) for i in path.pending):
+        if stack == "exec" and self._reaches_marker(unwrapped(names.get(count))):
             raise UnreadableError
         scope = HELPERS | {name: unwrapped(value) for name, value in names.items()}
         scope["push_literal"] = lambda item: push_literal(path, item)
@@ -145,6 +159,15 @@ class Step:
         if stack and stack != "exec":
             path.items[stack] = [wrapped(value, TYPES[stack]) for value in path.items[stack]]
         return None
+
+    def _reaches_marker(self, depth: int) -> bool:
+        pending = self._path.pending
+        if self._member in ("dup_times", "flush"):
+            return False
+        reached = (
+            pending if self._member == "deepdup" else pending[::-1][: max(depth + (self._member != "dup_items"), 0)]
+        )
+        return any(isinstance(item, Marker) for item in reached)
 
     def _on_pile(self, stack: str, names: dict[str, Atom]) -> None:
         path, member, kind = self._path, self._member, pile_type(stack)

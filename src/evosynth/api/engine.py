@@ -16,6 +16,7 @@ from evosynth.search.judge import Judge
 _ENGINES = {
     "register": ("evosynth.api.register_engine", "RegisterEngine"),
     "push": ("evosynth.api.push_engine", "PushEngine"),
+    "cgps": ("evosynth.api.cgps_engine", "CgpsEngine"),
 }
 
 

@@ -7,12 +7,13 @@ from evosynth.api.own_code import Own, adapters
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
-from evosynth.core.population import Genomes, Machine
+from evosynth.core.population import Genomes, Machine, Regressor
 from evosynth.core.workers import Workers
-from evosynth.search.cases import Schedule
+from evosynth.search.cases import AllCases, Schedule
 from evosynth.search.loop import Plan
 from evosynth.search.metrics import METRICS, Metric, needs_behaviours
-from evosynth.search.selection import Selection
+from evosynth.search.regression import Totals
+from evosynth.search.selection import Selection, Tournament
 
 
 def plan_for(settings: Settings, engine: Engine, watched: bool) -> Plan:
@@ -24,6 +25,9 @@ def plan_for(settings: Settings, engine: Engine, watched: bool) -> Plan:
         cases = adapters().own_schedule(cases)
     if settings.measure:
         measure = adapters().own_function(settings.measure, "actual", "expected")
+    reads_only_totals = type(cases) is AllCases and type(selection) is Tournament
+    if reads_only_totals and isinstance(engine.machine, Regressor) and not (measure or settings.fit_constants):
+        cases = Totals()
     behaviours = any(map(needs_behaviours, [selection, *(metrics_for(settings).values() if watched else ())]))
     return Plan(
         settings.population,

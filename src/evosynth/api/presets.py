@@ -6,6 +6,22 @@ _PUBLISHED_PUSH = {"engine": "push", "population": 1000, "selection": "lexicase"
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
+    # Nordin and Banzhaf (1995) name no selection method.
+    "cgps": {
+        "engine": "cgps",
+        "population": 1000,
+        "selection": {"name": "tournament", "size": 4},
+        "cases": "all",
+        "restarts": False,
+    },
+    "regression": {
+        "engine": "cgps",
+        "numbers": "float64",
+        "fit_constants": True,
+        "selection": "epsilon_lexicase",
+        "cases": {"name": "sampled", "size": 48, "counterexamples": 0},
+        "restarts": {"generations": 200},
+    },
     # Table 1 of Helmuth, McPhee and Spector (2016).
     "helmuth2016": {
         **_PUBLISHED_PUSH,

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,8 @@ class Failure:
     expected: Value
     outcome: str
     """What the function did instead, such as "gave 7"."""
+    miss: float | None = None
+    """How far off it was, if it gave a number that is meant to come close."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,16 @@ class Score:
     @property
     def passed(self) -> int:
         return self.total - len(self.failures)
+
+    @property
+    def rms_error(self) -> float | None:
+        """The root mean square error, if every failure has a `miss`. A pass counts as none."""
+        misses = [failure.miss for failure in self.failures if failure.miss is not None]
+        return math.hypot(*misses) / math.sqrt(self.total or 1) if len(misses) == len(self.failures) else None
+
+    @property
+    def error_clause(self) -> str:
+        return f", with a root mean square error of {self.rms_error:.4g}" if self.rms_error else ""
 
 
 @dataclass(frozen=True)
@@ -93,18 +106,21 @@ class Program:
         failures = []
         for index, ((inputs, outputs), halts) in enumerate(zip(examples.rows, self.code.halts(examples), strict=True)):
             expected = outputs[0] if len(outputs) == 1 else outputs
-            outcome = self._mistake(inputs, expected, accepts) if halts else _FAULTED
-            if outcome:
-                failures.append(Failure(examples.place(index), inputs, expected, outcome))
+            mistake = self._mistake(inputs, expected, accepts) if halts else (_FAULTED, None)
+            if mistake:
+                failures.append(Failure(examples.place(index), inputs, expected, *mistake))
         return Score(len(examples), tuple(failures))
 
-    def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: Accepts) -> str | None:
+    def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: Accepts) -> tuple[str, float | None] | None:
         function = self.function
         try:
             actual = function(*inputs)
         except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
-            return f"raised {type(error).__name__}: {error}"
-        return None if accepts(actual, expected) else f"gave {actual!r}"
+            return f"raised {type(error).__name__}: {error}", None
+        if accepts(actual, expected):
+            return None
+        is_fitted = (isinstance(expected, float) or self.engine == "cgps") and type(actual) in (int, float)
+        return f"gave {actual!r}", abs(actual - expected) if is_fitted else None
 
     def to_json(self) -> dict[str, Any]:
         described = {"engine": self.engine, "name": self.name, "caveat": self.caveat}
@@ -141,7 +157,7 @@ class SavedSignature(BaseModel):
 
 class _Saved(SavedSignature):
     format: Literal[1]
-    engine: Literal["register", "push"]
+    engine: Literal["register", "push", "cgps"]
     name: str
     caveat: str = Field(pattern=r"^[ -~]*$")  # it becomes a comment, so it must stay on its line
     program: Any

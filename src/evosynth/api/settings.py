@@ -105,7 +105,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     preset: str = Field("default", description="A named group of settings. Any other setting overrides it.")
-    engine: Literal["register", "push"] = Field("register", description="The machine that programs run on.")
+    engine: Literal["register", "push", "cgps"] = Field("register", description="The machine that programs run on.")
     time_limit: float | None = Field(None, gt=0, description="Seconds for search and simplification.")
     generations: int | None = Field(None, ge=1, description="The most populations to score, over all attempts.")
     executions: int | None = Field(
@@ -165,6 +165,17 @@ class Settings(BaseModel):
     variation: Broods | None = Field(None, description="The pipelines that make children, with their weights.")
     simplifier: Literal["program", "genome"] = Field("program", description="Push: what simplification edits.")
     readable: bool = Field(True, description="Push: whether to try for ordinary Python, without the stacks.")
+
+    # The cgps engine only.
+    numbers: Literal["auto", "int32", "float32", "float64"] = Field(
+        "auto", description="cgps: what registers hold. Auto is int32, or float64 if a column holds floats."
+    )
+    vector: Literal["auto", "off", "avx512", "avx2", "neon"] = Field("auto", description="cgps: which vector code.")
+    registers: int = Field(4, ge=1, le=8, description="cgps: how many registers a function has.")
+    max_length: int = Field(32, ge=1, le=128, description="cgps: the most instructions in a function.")
+    crossover_rate: float = Field(0.7, ge=0, le=1, description="cgps: the share of children that have two parents.")
+    mutation_rate: float = Field(0.7, ge=0, le=1, description="cgps: the share of children that are mutated.")
+    fit_constants: bool = Field(False, description="cgps: whether outputs are scaled and constants fitted.")
 
     @property
     def seconds(self) -> float:

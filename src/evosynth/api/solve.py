@@ -104,7 +104,9 @@ def solve(
             if score.failures and run.reject(len(score.failures)):
                 continue
         if score.failures:
-            program = replace(program, caveat=f"it fails {len(score.failures)} of {score.total} examples.")
+            program = replace(
+                program, caveat=f"it fails {len(score.failures)} of {score.total} examples{score.error_clause}."
+            )
         progress = run.progress
         return Result(program, score, settings, seconds, progress.generations, progress.executions, run.interrupted)
 

@@ -1,7 +1,7 @@
 """A benchmark problem, and the groups that its cases are drawn from."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -62,6 +62,8 @@ class Problem:
     precision: float = 0.0
     """A float that is nearer than this to the expected one is right."""
     hints: Hints | None = None
+    settings: Mapping[str, Value] = field(default_factory=dict, hash=False)
+    """Those of the experiment that it comes from."""
 
     @property
     def suite(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from evosynth.benchmarks import regression
 from evosynth.benchmarks.problem import Problem
 from evosynth.benchmarks.psb1 import lists as psb1_lists
 from evosynth.benchmarks.psb1 import numbers as psb1_numbers
@@ -11,7 +12,7 @@ from evosynth.benchmarks.psb2 import numbers as psb2_numbers
 from evosynth.benchmarks.psb2 import text as psb2_text
 from evosynth.core.errors import unknown_name
 
-_MODULES = (psb1_lists, psb1_numbers, psb1_text, psb2_lists, psb2_numbers, psb2_text)
+_MODULES = (psb1_lists, psb1_numbers, psb1_text, psb2_lists, psb2_numbers, psb2_text, regression)
 
 PROBLEMS = {value.name: value for module in _MODULES for value in vars(module).values() if isinstance(value, Problem)}
 

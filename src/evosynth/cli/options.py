@@ -19,7 +19,7 @@ Generations = Annotated[int | None, Option(metavar="N", help="The most generatio
 Executions = Annotated[int | None, Option(metavar="N", help="The most runs of one program on one case.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Repeats a run; random if not given.")]
 Threads = Annotated[int | None, Option(metavar="N", help="All cores if not given.")]
-Engine = Annotated[str | None, Option(metavar="register|push", help="The machine that programs run on.")]
+Engine = Annotated[str | None, Option(metavar="register|push|cgps", help="The machine that programs run on.")]
 Preset = Annotated[str | None, Option(metavar="NAME", help="A named group of settings.")]
 Config = Annotated[Path | None, Option(metavar="FILE.toml", help="A file of settings.")]
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting; repeat for more.")]

@@ -115,10 +115,11 @@ def _column_type(text: str) -> tuple[str, str]:
 def _verdict(result: "Result", tested: "Score | None") -> Iterator[str]:
     ending = "Interrupted" if result.interrupted else "Solved" if result.solved else "Not solved"
     effort = f"{result.seconds:.1f} s ({result.generations:,} generations, seed {result.seed})"
-    yield f"{ending} after {effort}: the function passes {result.train.passed:,} of {result.train.total:,} examples."
+    passes = f"{result.train.passed:,} of {result.train.total:,} examples{result.train.error_clause}"
+    yield f"{ending} after {effort}: the function passes {passes}."
     yield from _failures(result.train)
     if tested:
-        yield f"It passes {tested.passed:,} of {tested.total:,} test examples."
+        yield f"It passes {tested.passed:,} of {tested.total:,} test examples{tested.error_clause}."
         yield from _failures(tested)
 
 

@@ -1,7 +1,7 @@
 """What the search loop and the machines say to each other."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,3 +55,26 @@ class Machine(Protocol):
 
     def sizes(self, genomes: Genomes) -> Indices:
         """What simplification lowers, and what breaks a tie between equally good programs."""
+
+
+class Verdict(NamedTuple):
+    """How a program's export does on all cases."""
+
+    failures: int
+    error: float
+    size: int
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """The lesser is the better. Solutions are all as good as each other."""
+        return self.failures > 0, self.error if self.failures else 0.0
+
+
+@runtime_checkable
+class Regressor(Machine, Protocol):
+    """A machine whose errors only guide the search, since its export may compute more exactly."""
+
+    def total_errors(self, genomes: Genomes, workers: Workers) -> Errors:
+        """One column: each program's sum of errors on all cases."""
+
+    def verdict(self, genome: Genomes) -> Verdict: ...

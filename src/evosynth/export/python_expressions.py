@@ -3,10 +3,12 @@
 import ast
 import math
 import operator
+from typing import Any
 
 from evosynth.core.types import Type, Value
 from evosynth.export import ir
 from evosynth.export.effects import may_raise
+from evosynth.primitives import wrapping
 
 _TAKES_ITERABLE = {
     *("total", "count_true", "any_true", "all_true", "lowest", "highest", "shortest", "longest", "product"),
@@ -14,6 +16,7 @@ _TAKES_ITERABLE = {
     *("running_total", "running_lowest", "running_highest"),
 }
 """Operations whose spelling passes once over its first argument, which then need not be a list."""
+_WRAPPING = tuple(name for name in vars(wrapping) if name.startswith("word_"))
 _STOPS_EARLY = ("any_true", "all_true")
 _MIXES_NUMBERS = ("float_add", "float_subtract", "float_multiply", "float_divide", "float_less", "float_at_most")
 _TAKES_INTEGER = ("square_root", "exponential", "sine", "cosine", "real_power", "fixed_text", "float_text")
@@ -110,6 +113,8 @@ def _call(node: ir.Apply) -> ast.expr:
         arguments.insert(0, iterable(operands[0], whole=name not in _STOPS_EARLY))
     else:
         arguments.insert(0, (condition if name in ("choose", "negation") else expression)(operands[0]))
+    if name in _WRAPPING:
+        arguments = [_unwrapped(*pair) for pair in zip(operands, arguments, strict=True)]
     names = (parameter.name for parameter in node.operation.parameters)
     written = _spelled(node.operation.spelling(node.item), **dict(zip(names, arguments, strict=True)))
     match written:
@@ -151,6 +156,11 @@ def _compared(node: ir.Expression, name: str) -> list[ir.Expression]:
     return (
         [part for child in ir.children(node) for part in _compared(child, name)] if ir.is_call(node, name) else [node]
     )
+
+
+def _unwrapped(operand: ir.Expression, written: Any) -> ast.expr:
+    """A word operation reads only the low 32 bits of its operands, so a nest of them needs to wrap only once."""
+    return written.left.left.left if ir.is_call(operand, *_WRAPPING) else written
 
 
 def _without_conversions(node: ir.Apply) -> list[ir.Expression]:

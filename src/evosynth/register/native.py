@@ -46,13 +46,18 @@ class CodeMemory:
         try:
             os.ftruncate(descriptor, size)
             os.write(descriptor, prelude(HOST))  # before the mapping, so that the system synchronises this part
-            self._views = [
-                np.frombuffer(mmap.mmap(descriptor, size, prot=mmap.PROT_READ | right), np.uint8)
-                for right in (mmap.PROT_WRITE, mmap.PROT_EXEC)
-            ]
+            self.buffer, self._code = (
+                mmap.mmap(descriptor, size, prot=mmap.PROT_READ | right) for right in (mmap.PROT_WRITE, mmap.PROT_EXEC)
+            )
         finally:
             os.close(descriptor)
-        self.writable, self.executable = (view.ctypes.data for view in self._views)
+        self.writable, self.executable = (np.frombuffer(m, np.uint8).ctypes.data for m in (self.buffer, self._code))
+        self.process = os.getpid()
+
+    def unmap_executable(self, start: int, stop: int) -> None:
+        """Until they next run. A page that is resident in both mappings counts twice towards the process's size."""
+        start -= start % mmap.PAGESIZE
+        self._code.madvise(mmap.MADV_DONTNEED, start, stop - start)
 
 
 @functools.cache

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evosynth.core.keys import Key
-from evosynth.core.population import Genomes, Indices, Machine, Variation
+from evosynth.core.population import Genomes, Indices, Machine, Regressor, Variation
 from evosynth.core.types import Value
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule
 from evosynth.search.generation import Generation
 from evosynth.search.judge import Judge
+from evosynth.search.regression import FitJudge
 from evosynth.search.selection import Selection
 
 
@@ -34,11 +35,14 @@ class Plan:
 def evolve(
     machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None
 ) -> Iterator[Generation]:
+    regressor = machine if isinstance(machine, Regressor) else None
     if plan.behaviours or plan.measure:
         from evosynth.search.outputs import Inspected
 
         machine = Inspected(machine, plan.measure, plan.tolerance)
-    judge = Judge(machine, workers, plan.tolerance)
+    judge = (
+        FitJudge(machine, regressor, workers, plan.tolerance) if regressor else Judge(machine, workers, plan.tolerance)
+    )
     score = plan.cases.start(judge)
     if hasattr(plan.selection, "start"):
         plan = replace(plan, selection=plan.selection.start(judge))
@@ -58,6 +62,12 @@ def evolve(
 
 def breed(generation: Generation, plan: Plan, key: Key, workers: Workers) -> tuple[Genomes, Indices]:
     """The children, and the parents of each."""
+    if len(plan.variation) == 1:  # nothing to draw, and the couples are the lineage
+        vary, children = plan.variation[0][1], generation.genomes.blank(plan.population)
+        couples = plan.selection(generation, len(children) * vary.parents, key.child("select"), workers)
+        couples = couples.reshape(len(children), vary.parents)
+        vary(generation.genomes, couples, children, key.child("vary", 0), workers)
+        return children, couples
     weights = np.array([weight for weight, _ in plan.variation])
     counts = key.generator().multinomial(plan.population, weights / weights.sum()).tolist()
     broods = [(count, vary) for count, (_, vary) in zip(counts, plan.variation, strict=True) if count]

@@ -6,7 +6,9 @@ from typing import Annotated, Protocol
 import numpy as np
 from annotated_types import Ge
 
-from evosynth.core.keys import Key
+from evosynth.core.intrinsics import data, local
+from evosynth.core.kernel import kernel
+from evosynth.core.keys import Key, below, start_stream
 from evosynth.core.population import Errors, Indices
 from evosynth.core.workers import Workers
 from evosynth.search.generation import Generation
@@ -14,8 +16,23 @@ from evosynth.search.lexicase import lexicase
 
 
 def tournament(costs: Errors, size: int, count: int, key: Key) -> Indices:
-    entrants = key.generator().integers(len(costs), size=(count, size))
-    return entrants[np.arange(count), costs[entrants].argmin(axis=1)]
+    winners = np.empty(count, np.int64)
+    _hold_tournaments(np.ascontiguousarray(costs, np.float64), size, key.word, winners)
+    return winners
+
+
+@kernel
+def _hold_tournaments(costs: Errors, size: int, key: int, winners: Indices) -> None:
+    stream, cost = local(1, np.int64), data(costs)
+    start_stream(stream, key, 0)
+    for slot in range(len(winners)):
+        winner = below(stream, len(costs))
+        lowest = cost[winner]
+        for _ in range(size - 1):
+            rival = below(stream, len(costs))
+            winner = winner + (rival - winner) * (cost[rival] < lowest)  # a branch here would be unpredictable
+            lowest = min(lowest, cost[rival])
+        winners[slot] = winner
 
 
 class Selection(Protocol):
@@ -34,7 +51,8 @@ class Tournament:
     size: Annotated[int, Ge(1)] = 7
 
     def __call__(self, generation: Generation, count: int, key: Key, workers: Workers) -> Indices:
-        return tournament(generation.errors.sum(axis=1), self.size, count, key)
+        errors = generation.errors
+        return tournament(errors[:, 0] if errors.shape[1] == 1 else errors.sum(axis=1), self.size, count, key)
 
 
 @dataclass(frozen=True, slots=True)

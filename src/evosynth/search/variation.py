@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evosynth.core.intrinsics import advance, data, local, move
+from evosynth.core.intrinsics import advance, data, local
 from evosynth.core.kernel import kernel
-from evosynth.core.keys import Key, below, start_stream
+from evosynth.core.keys import Key, start_stream
 from evosynth.core.population import Genomes, Indices, Variation
+from evosynth.core.splice import splice
 from evosynth.core.workers import Workers
 
 
@@ -47,15 +48,9 @@ def _cross(
     for slot in range(start, stop):
         start_stream(stream, key, slot)
         mother, father = parents[slot, 0], parents[slot, 1]
-        a, b = below(stream, lengths[mother] + 1), below(stream, lengths[mother] + 1)
-        c, d = below(stream, lengths[father] + 1), below(stream, lengths[father] + 1)
-        head, tail = min(a, b), lengths[mother] - max(a, b)
-        run = min(abs(c - d), longest - head - tail)
-        child, kept = advance(data(child_genes), slot * row), advance(data(genes), mother * row)
-        move(child, kept, head * width)
-        move(advance(child, head * width), advance(data(genes), father * row + min(c, d) * width), run * width)
-        move(advance(child, (head + run) * width), advance(kept, max(a, b) * width), tail * width)
-        child_lengths[slot] = head + run + tail
+        kept, donor = advance(data(genes), mother * row), advance(data(genes), father * row)
+        child = advance(data(child_genes), slot * row)
+        child_lengths[slot] = splice(stream, kept, lengths[mother], donor, lengths[father], child, longest, width)
 
 
 @dataclass(frozen=True, slots=True)

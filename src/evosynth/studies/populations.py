@@ -19,7 +19,7 @@ class SavedPopulation(BaseModel):
 
     format: Literal[1]
     version: str
-    engine: Literal["register", "push"]
+    engine: Literal["register", "push", "cgps"]
     origin: dict[str, Any]
     """For the record only: the problem, treatment, run, seed, settings and that generation's metrics."""
     benchmark: str | None

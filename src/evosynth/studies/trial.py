@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evosynth.api.program import Accepts
-from evosynth.api.settings import Settings
+from evosynth.api.settings import Settings, resolve_settings
 from evosynth.api.solve import Result, Status, solve
 from evosynth.benchmarks import Problem, cases_of
 from evosynth.problem.examples import Examples
@@ -51,6 +51,9 @@ class Setup:
 
 def set_up(problem: Problem | None, settings: Settings, seed: int) -> Setup:
     """With no problem, the examples are a user's own."""
+    chose_another = settings.engine != "cgps" and settings.model_fields_set & {"preset", "engine"}
+    if problem and problem.settings and not chose_another:
+        settings = resolve_settings(problem.settings, settings.model_dump(exclude_unset=True))
     hints = problem.hints if problem and settings.preset != "default" and settings.engine == "push" else None
     changes: dict[str, Any] = {"seed": seed}
     if hints and not (settings.time_limit or settings.generations or settings.executions):

@@ -66,6 +66,17 @@ def test_options_override_set_which_overrides_config(evosynth):
     assert settings["selection"] == {"name": "tournament", "size": 7}
 
 
+def test_a_run_folder_keeps_its_seed_and_its_best_program(evosynth):
+    first = json.loads(evosynth("solve noise.csv --generations 150 --run-dir run --json")[1])
+    again = json.loads(evosynth("solve noise.csv --generations 1 --threads 1 --run-dir run --json")[1])
+    assert again["seed"] == first["seed"]
+    assert again["source"] != first["source"] == evosynth("export run/program.json")[1]
+    for other, message in [("areas.csv", "other examples"), ("noise.csv --set population=9", "another population")]:
+        status, _, err = evosynth(f"solve {other} --run-dir run")
+        assert (status, message in err) == (2, True)
+    assert evosynth("export run/program.json")[1] == first["source"]
+
+
 def test_run_leaves_a_gap_where_the_function_raises(evosynth):
     Path("firsts.csv").write_text('xs,first\n"[4, 1, 9]",4\n[7],7\n"[2, 8]",2\n"[5, 9, 0, 3]",5\n')
     evosynth("solve firsts.csv --run-dir run --seed 1")

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from evosynth.problem.readers import from_python
@@ -10,7 +12,7 @@ NAMES = ["Ada", "Niels", "Rosalind", "Tim", "Marie", "Edsger"]
     ("examples", "expected"),
     [
         ([(name, f"Dear {name}, hello") for name in NAMES], ["Dear ", ", hello"]),
-        ([((a, b), f"{a[0]}. {b}") for a, b in zip(NAMES, NAMES[1:], strict=False)], [". "]),
+        ([((a, b), f"{a[0]}. {b}") for a, b in itertools.pairwise(NAMES)], [". "]),
         ([(f"{name}=>{len(name)}", name) for name in NAMES], ["=>", "="]),
         ([(n, "low" if n < 2500 else "high") for n in range(17, 5000, 131)], [2500, "low", "high"]),
         ([(x / 3, x / 3 * 1.8 + 32) for x in range(20)], [1.8, 32.0]),

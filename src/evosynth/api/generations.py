@@ -1,7 +1,6 @@
 """The search loop as an iterator, for callers who stop, log and save in their own way."""
 
 import math
-import secrets
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -25,8 +24,7 @@ class Generations(Iterator[Generation]):
     """One attempt. It goes on past a solution, until a budget that the settings state is spent."""
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None, start: Genomes | None) -> None:
-        if settings.seed is None:
-            settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
+        settings = settings.seeded()
         self.settings, self._signature = settings, examples.signature
         self._engine = engine_named(settings.engine)(examples, settings, hints)
         self._plan, self._metrics = plan_for(settings, self._engine, watched=True), metrics_for(settings)

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -90,8 +89,7 @@ def solve(
     engine: one that is already made from these examples and settings, such as the one that loaded `start`.
     """
     check_function_name(name)
-    if settings.seed is None:
-        settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
+    settings = settings.seeded()
     audience = Audience(record, metrics_for(settings), observe)
     engine = engine or engine_named(settings.engine)(examples, settings, hints)
     run = _Run(examples, settings, name, engine, watch, audience)

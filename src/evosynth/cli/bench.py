@@ -2,8 +2,11 @@
 
 import itertools
 import json
+<<<<<<< Updated upstream
 import secrets
 import sys
+=======
+>>>>>>> Stashed changes
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +51,7 @@ def bench(
     settings = options.search_settings(
         config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset
     )
-    first = secrets.randbelow(2**31) if settings.seed is None else settings.seed
+    first = settings.seeded().seed or 0
     if data:
         for problem in problems:  # a missing file should not come to light hours into the runs
             benchmarks.find_files(problem, data)

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from evosynth.api.solve import Result, Status
 
 _FAILURES_SHOWN = 10
-_PROGRAM, _SETTINGS, _LOG = "program.json", "settings.json", "log.txt"
-_KEPT = (_PROGRAM, _SETTINGS, _LOG, "result.json", "report.html")
 
 
 def solve(
@@ -59,22 +57,22 @@ def solve(
     settings = options.search_settings(
         config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset, link=link or None
     )
-    if run_dir:
-        if (run_dir / "study.json").exists():
-            raise InputError(f"{run_dir} holds a study; give this run a folder of its own")
-        run_dir.mkdir(parents=True, exist_ok=True)
-    for path in [*([out] if out else []), *(run_dir / kept for kept in _KEPT if run_dir)]:
-        options.check_writable(path, (file, test, config))
+    if out:
+        options.check_writable(out, (file, test, config))
 
     from evosynth.api import solve as api
+    from evosynth.export.names import check_function_name
 
-    chronicle = None
+    check_function_name(name)
+    folder = chronicle = None
     if run_dir:
+        from evosynth.cli.run_folder import RunFolder
         from evosynth.studies.report.single import Chronicle
 
-        chronicle = Chronicle()
+        folder, chronicle = RunFolder(run_dir, examples, settings, (file, test, config)), Chronicle()
+        settings = folder.settings
     with contextlib.ExitStack() as stack:
-        logs = [stack.enter_context((run_dir / _LOG).open("a", encoding="utf-8"))] if run_dir else []
+        logs = [stack.enter_context(folder.log.open("a", encoding="utf-8"))] if folder else []
 
         def say(line: str) -> None:
             for stream in (sys.stderr, *logs):
@@ -95,13 +93,11 @@ def solve(
     print(json.dumps(_summary(result, tested)) if as_json else result.source.rstrip("\n"), flush=True)
     if out:
         write_atomically(out, result.source)
-    if run_dir:
-        result.program.save(run_dir / _PROGRAM)
-        write_atomically(
-            run_dir / _SETTINGS, json.dumps({"format": 1, "settings": result.settings.model_dump()}, indent=1)
-        )
-    if run_dir and chronicle:
-        chronicle.write(run_dir, file.name, result, tested)
+    if folder and chronicle:
+        if folder.keep(result):
+            chronicle.write(folder.path, file.name, result, tested)
+        else:
+            print(f"{folder.path} keeps its earlier program, which is at least as good.", file=sys.stderr)
     raise Exit(130 if result.interrupted else 0 if result.solved else 1)
 
 

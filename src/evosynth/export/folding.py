@@ -59,8 +59,9 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
         return negated(first)
     if name == "choose":
         return _choice(node)
-    if name == "join_two":
-        front = _fold_node(ir.apply("concatenate", first, rest[0], item=Type.CHAR))
+    if name in ("join_two", "surround", "integer_in_text"):
+        middle = rest[0] if rest[0].type is Type.STR else ir.apply("integer_text", rest[0])
+        front = _fold_node(ir.apply("concatenate", first, middle, item=Type.CHAR))
         return _fold_node(ir.apply("concatenate", front, rest[1], item=Type.CHAR))
     if name == "compress":
         unused = min(0, *(part.number for part in ir.walk(node) if isinstance(part, ir.Variable)), 0) - 2

@@ -9,8 +9,9 @@ from evosynth.primitives.characters import has
 from evosynth.primitives.floats import POWERS_OF_TEN, exact_float, scaled_to_whole
 from evosynth.primitives.heap import Heap, allocate, fitted, limit, require, spend
 from evosynth.primitives.integers import magnitude
-from evosynth.primitives.operation import Float, Int, Ints, Pattern, Small, Str, operation
+from evosynth.primitives.operation import Float, Int, Ints, Pattern, Small, Str, SubjectInt, operation
 from evosynth.primitives.runs import digit_count, write_digits
+from evosynth.primitives.sequences import joined
 from evosynth.primitives.text import glued
 from evosynth.primitives.unicode import DECIMAL, PROPERTIES, SPACE, VALUE_SHIFT, look_up
 
@@ -84,6 +85,11 @@ def _read(heap: Heap, s: int, decimal: bool) -> tuple[int, int, int]:
 @operation("str(n)", weight=4)
 def integer_text(heap: Heap, n: Int) -> Str:
     return _decimal(heap, n)
+
+
+@operation("before + str(n) + after", weight=4)
+def integer_in_text(heap: Heap, before: Pattern, n: SubjectInt, after: Pattern) -> Str:
+    return joined(heap, joined(heap, before, _decimal(heap, n)), after)
 
 
 @operation("separator.join(map(str, ns))", weight=5)

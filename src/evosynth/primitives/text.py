@@ -5,7 +5,7 @@ from evosynth.core.kernel import inlined, inner
 from evosynth.core.words import MAX_LENGTH, handle, items, length, view
 from evosynth.primitives.characters import has
 from evosynth.primitives.heap import Heap, allocate, limit, require, spend
-from evosynth.primitives.operation import Bool, Char, Int, OtherStr, Pattern, Small, Str, Strs, operation
+from evosynth.primitives.operation import Bool, Char, Int, Pattern, Small, Str, Strs, SubjectStr, operation
 from evosynth.primitives.runs import find, same
 from evosynth.primitives.sequences import joined, sliced
 from evosynth.primitives.unicode import SPACE
@@ -176,8 +176,13 @@ def join(heap: Heap, parts: Strs, separator: Pattern) -> Str:
 
 
 @operation("a + separator + b", weight=4)
-def join_two(heap: Heap, a: Str, separator: Pattern, b: OtherStr) -> Str:
+def join_two(heap: Heap, a: Str, separator: Pattern, b: SubjectStr) -> Str:
     return joined(heap, joined(heap, a, separator), b)
+
+
+@operation("before + s + after", weight=2)
+def surround(heap: Heap, before: Pattern, s: SubjectStr, after: Pattern) -> Str:
+    return joined(heap, joined(heap, before, s), after)
 
 
 @operation("s.partition(separator)[0]", weight=1.5, raises="separator")

@@ -235,7 +235,7 @@ def _offer_from_relation(
         steps = [(low, high) for (low, before), (high, after) in changes if before != after]
         if count > 1 and len(steps) <= _MAX_STEPS:
             for low, high in steps:
-                for edge in dict.fromkeys((low, high, _roundest(low, high))):
+                for edge in dict.fromkeys((low, high, *_roundest(low, high))):
                     weight = 15 * share * count / len(labels) / len(steps)
                     pool.offer(Type.FLOAT if kind is Type.FLOAT else Type.INT, edge, weight + share)
 
@@ -252,10 +252,10 @@ def _offer_lines(pool: _Pool, points: Sequence[tuple[float, float]], share: floa
     pool.share(Type.INT, whole, 12 * share, least=least)
 
 
-def _roundest(low: Value, high: Value) -> Value:
-    """The number between two with the fewest digits."""
+def _roundest(low: Value, high: Value) -> list[Value]:
+    """Up to three of the numbers between two that have the fewest digits."""
     for places in range(-18, 9):
-        rounded = round((low + high) // 2 if isinstance(low, int) else (low + high) / 2, places)
-        if low <= rounded <= high:
-            return rounded
-    return high
+        rounded = (round(near, places) for near in (low, type(low)(low / 2 + high / 2), high))
+        if found := [number for number in rounded if low <= number <= high]:
+            return found
+    return []

@@ -47,6 +47,7 @@ def instruction_cost(variant: Variant) -> int:
     operation = variant.operation
     rarity = round(2 * math.log2(max(1.0, 4 / operation.weight)))
     rarity += max(0, len(operation.spelling(variant.item)) - 20) // 3
+    rarity += 4 * (len(variant.operands) == 3 and variant.operation.result is Type.STR)
     # Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing.
     rarity += 6 * (variant.item is Type.CHAR and operation.name in ("less", "at_most"))
     rarity += 4 * (variant.item is Type.BOOL and operation.name != "index_of")

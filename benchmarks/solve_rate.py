@@ -24,6 +24,11 @@ TARGETS = {"psb2": 9, "psb1": 12}
 """Problems solved, and right on the unseen cases, in one run of 30 s on two cores."""
 
 
+def problems():
+    folder = Path(os.environ["EVOSYNTH_REFERENCE_DATA"], "psb")
+    return {f"{path.parent.name}/{path.name.split('.')[0]}": path for path in sorted(folder.glob("psb*/*.jsonl.gz"))}
+
+
 def split(path):
     with gzip.open(path, "rt") as file:
         rows = [json.loads(line) for line in file]
@@ -64,12 +69,10 @@ def main():
     settings = {"time_limit": arguments.seconds} | {
         k: v for text in arguments.set for k, v in parse_assignment(text).items()
     }
-    folder = Path(os.environ["EVOSYNTH_REFERENCE_DATA"], "psb")
-    paths = {f"{p.parent.name}/{p.name.split('.')[0]}": p for p in sorted(folder.glob("psb*/*.jsonl.gz"))}
     arguments.out.touch()
     runs = [json.loads(line) for line in arguments.out.read_text().splitlines()]
     for seed in arguments.seeds:
-        for name, path in paths.items():
+        for name, path in problems().items():
             done = any((record["problem"], record["seed"]) == (name, seed) for record in runs)
             if not done and any(pattern in name for pattern in arguments.patterns):
                 runs.append(run(name, path, seed, settings))

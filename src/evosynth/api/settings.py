@@ -167,7 +167,6 @@ class Settings(BaseModel):
     simplifier: Literal["program", "genome"] = Field("program", description="Push: what simplification edits.")
     readable: bool = Field(True, description="Push: whether to try for ordinary Python, without the stacks.")
 
-<<<<<<< Updated upstream
     # The cgps engine only.
     numbers: Literal["auto", "int32", "float32", "float64"] = Field(
         "auto", description="cgps: what registers hold. Auto is int32, or float64 if a column holds floats."
@@ -178,12 +177,11 @@ class Settings(BaseModel):
     crossover_rate: float = Field(0.7, ge=0, le=1, description="cgps: the share of children that have two parents.")
     mutation_rate: float = Field(0.7, ge=0, le=1, description="cgps: the share of children that are mutated.")
     fit_constants: bool = Field(False, description="cgps: whether outputs are scaled and constants fitted.")
-=======
+
     def seeded(self, default: int | None = None) -> "Settings":
         """With a seed: its own, else the default, else a random one."""
         seeds = (seed for seed in (self.seed, default, secrets.randbelow(2**31)) if seed is not None)
         return self.model_copy(update={"seed": next(seeds)})
->>>>>>> Stashed changes
 
     @property
     def seconds(self) -> float:

@@ -2,11 +2,7 @@
 
 import itertools
 import json
-<<<<<<< Updated upstream
-import secrets
 import sys
-=======
->>>>>>> Stashed changes
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 

@@ -16,7 +16,7 @@ from evosynth.search.simplify import Effort, simplify
 _GENERATIONS = 40
 _LANES = 2
 """Attempts in a round: one that repairs cut-down copies of the solution, and one from a random population."""
-_MOST_PATIENCE = 16
+_MOST_PATIENCE = 32
 _SIZE_FOR_ONE_ROUND = 24
 """Patience grows with the square of the size, since a large solution is likely to have a smaller rival."""
 

@@ -74,7 +74,7 @@ def examples_of(inputs, outputs, count, chance):
 
 
 def machines(language, examples):
-    measures = default_measures(examples.signature)
+    measures = default_measures(examples)
     backends = ("interpreter", "auto" if why_unavailable() else "native")
     return [RegisterMachine(language, examples, measures, backend) for backend in backends]
 

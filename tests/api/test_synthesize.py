@@ -50,6 +50,17 @@ def test_floats_match_closely_unless_the_user_allows_more():
     assert evosynth.synthesize(examples, seed=1, generations=3, tolerance=1e-3).source.endswith("return x\n")
 
 
+def test_tiny_floats_are_not_all_equal():
+    result = evosynth.synthesize([(n * 1e-12, n * 3e-12) for n in range(9)], seed=1, generations=200)
+    assert result.program(1.0) == pytest.approx(3.0)
+
+
+def test_long_values():
+    texts = ["".join(chr(97 + (n * n + k) % 23) for n in range(10_000)) for k in range(3)]
+    result = evosynth.synthesize([(text, text[::-1]) for text in texts], seed=1, generations=20, population=300)
+    assert result.program("stressed") == "desserts"
+
+
 @pytest.mark.parametrize("examples", [FUEL, UNSOLVABLE], ids=["solved", "unsolved"])
 @pytest.mark.parametrize("restarts", [{"generations": 5}, False])
 def test_a_seed_gives_one_result_on_any_threads_and_backend(examples, restarts):

@@ -13,6 +13,7 @@ from evosynth.core.intrinsics import data
 from evosynth.core.types import Column, Signature, Type
 from evosynth.core.words import Store
 from evosynth.problem.distance import BUCKETS, MAX_COMPARED
+from evosynth.problem.examples import Examples
 from evosynth.problem.measures import WORST, Distance, Measure, default_measures, matches, measure_table
 from evosynth.problem.text_measures import any_error
 
@@ -81,7 +82,7 @@ def test_edit_distance_of_very_long_text():
     ],
 )
 def test_a_default_error_is_zero_exactly_where_values_match(kind, values):
-    (measure,) = default_measures(Signature((), (Column("output", kind),)))
+    (measure,) = default_measures(Examples(Signature((), (Column("output", kind),)), []))
     pairs = [(a, b) for a in values for b in values]
     found = errors(measure, kind, pairs)
     assert [error == 0 for error in found] == [matches(*pair) for pair in pairs]

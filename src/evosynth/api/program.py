@@ -17,7 +17,7 @@ from evosynth.core.links import Link, as_links
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
-from evosynth.problem.measures import RELATIVE_TOLERANCE, matches
+from evosynth.problem.measures import RELATIVE_TOLERANCE, absolute_floor, matches
 
 FORMAT = 1
 Accepts = Callable[[Value, Value], bool]
@@ -102,7 +102,7 @@ class Program:
 
     def check(self, examples: Examples, tolerance: float = RELATIVE_TOLERANCE, accepts: Accepts | None = None) -> Score:
         """Run the exported source on every example. `accepts(result, expected)` replaces the tolerance."""
-        accepts = accepts or functools.partial(matches, tolerance=tolerance)
+        accepts = accepts or functools.partial(matches, tolerance=tolerance, floor=absolute_floor(examples))
         failures = []
         for index, ((inputs, outputs), halts) in enumerate(zip(examples.rows, self.code.halts(examples), strict=True)):
             expected = outputs[0] if len(outputs) == 1 else outputs

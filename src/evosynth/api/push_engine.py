@@ -93,7 +93,7 @@ class PushCode:
 class PushEngine:
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         signature = examples.signature
-        hints = _overridden(hints or guess_hints(examples, default_measures(signature, settings.tolerance)), settings)
+        hints = _overridden(hints or guess_hints(examples, default_measures(examples, settings.tolerance)), settings)
         only_2016 = settings.instruction_set == "march2016"
         task = Task(examples, hints.sources, hints.measures, Limits(hints.step_limit, hints.max_points), hints.binding)
         weights = {define(own.load()).__name__: 1.0 for own in settings.instructions} | settings.gene_weights

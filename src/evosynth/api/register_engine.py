@@ -71,7 +71,7 @@ class RegisterEngine:
     tolerance = 0.0
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
-        self._examples, self._measures = examples, default_measures(examples.signature, settings.tolerance)
+        self._examples, self._measures = examples, default_measures(examples, settings.tolerance)
         self._language = language = language_for(examples, settings)
         self._machine = RegisterMachine(language, examples, self._measures, settings.backend)
         self.machine: Machine = self._machine

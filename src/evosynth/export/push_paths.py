@@ -218,7 +218,7 @@ def fill(path: Path, values: dict[Place, Atom]) -> None:
 def assign(path: Path, variables: dict[Place, ir.Variable], values: dict[Place, Atom]) -> None:
     """All at once, since one variable's new value may be another's old one."""
     changed = {target: values[place] for place, target in variables.items() if values[place] != target}
-    saved = {value: path.fresh(value.type) for value in changed.values() if value in changed}
+    saved: dict[Atom, ir.Variable] = {value: path.fresh(value.type) for value in changed.values() if value in changed}
     path.code += [ir.Assign(copy, value) for value, copy in saved.items()]
     path.code += [ir.Assign(target, saved.get(value, value)) for target, value in changed.items()]
 

@@ -7,12 +7,14 @@ from evosynth.core.kernel import inlined, inner
 
 BUCKETS = 256
 MAX_COMPARED = 8192
-"""Differing stretches are compared up to this length. Each element beyond it counts as an edit."""
 
 
 @inner
-def levenshtein(a: Pointer, a_count: int, b: Pointer, b_count: int, buckets: Pointer) -> int:
-    """`buckets` is the caller's scratch: `BUCKETS` words that are zero before and after."""
+def levenshtein(a: Pointer, a_count: int, b: Pointer, b_count: int, buckets: Pointer, most: int) -> int:
+    """`buckets` is the caller's scratch: `BUCKETS` words that are zero before and after.
+
+    Differing stretches are compared up to the length `most`. Each element beyond it counts as an edit.
+    """
     start = 0
     while start < min(a_count, b_count) and a[start] == b[start]:
         start += 1
@@ -23,9 +25,10 @@ def levenshtein(a: Pointer, a_count: int, b: Pointer, b_count: int, buckets: Poi
     b_count -= start
     if a_count == 0 or b_count == 0:
         return a_count + b_count
-    excess = max(0, max(a_count, b_count) - MAX_COMPARED)
-    a, a_count = advance(a, start), min(a_count, MAX_COMPARED)
-    b, b_count = advance(b, start), min(b_count, MAX_COMPARED)
+    most = min(most, MAX_COMPARED)
+    excess = max(0, max(a_count, b_count) - most)
+    a, a_count = advance(a, start), min(a_count, most)
+    b, b_count = advance(b, start), min(b_count, most)
     # One step covers 64 elements of the pattern, so take as the pattern the run that needs fewer steps.
     if (a_count + 63) // 64 * b_count <= (b_count + 63) // 64 * a_count:
         return excess + _myers(a, a_count, b, b_count, buckets)

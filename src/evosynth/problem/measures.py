@@ -1,8 +1,9 @@
 """How far an output is from the expected one. Both machines score through `measure_error`."""
 
 import functools
+import itertools
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -11,12 +12,14 @@ from numpy.typing import NDArray
 from evosynth.core.callbacks import call_at
 from evosynth.core.intrinsics import Pointer, as_float
 from evosynth.core.kernel import inlined, inner
-from evosynth.core.types import Signature, Type, Value
+from evosynth.core.types import Type, Value
 from evosynth.core.words import Store, items, length
-from evosynth.problem.distance import levenshtein
+from evosynth.problem.distance import MAX_COMPARED, levenshtein
+from evosynth.problem.examples import Examples
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
+_MOST_COMPARED = 128
 WORST = 1e30
 """The error of a program that gives no answer. Sums of many stay finite."""
 
@@ -80,10 +83,15 @@ class Measure:
     """Unless negative, the integer input that the distance needs."""
     function: int = 0
     """Unless zero, the address of a function of the two words, for `call_at`, which takes the distance's place."""
+    most_compared: int = MAX_COMPARED
+    """An edit distance is exact where the stretches that differ are no longer than this."""
 
 
 _ROW = np.dtype(
-    [(name, np.int64) for name in ("output", "distance", "type", "decimals", "pattern", "argument", "function")]
+    [
+        (name, np.int64)
+        for name in ("output", "distance", "type", "decimals", "pattern", "argument", "function", "most_compared")
+    ]
     + [(name, np.float64) for name in ("penalty", "length_cost", "relative", "absolute")]
 )
 _PATTERNS = Store()
@@ -108,12 +116,24 @@ def _pattern_word(pattern: str) -> int:
     return int(_PATTERNS.encode([pattern], Type.STR)[0])
 
 
-def default_measures(signature: Signature, tolerance: float = RELATIVE_TOLERANCE) -> tuple[Measure, ...]:
-    """One error for each output, zero exactly where `matches` holds."""
-    return tuple(
-        Measure(index, _DEFAULT_DISTANCES[column.type], relative=tolerance, absolute=ABSOLUTE_TOLERANCE)
-        for index, column in enumerate(signature.outputs)
+def default_measures(examples: Examples, tolerance: float = RELATIVE_TOLERANCE) -> tuple[Measure, ...]:
+    """One error for each output, zero exactly where `matches` holds. Each takes time linear in the output's length."""
+    near = Measure(
+        0, Distance.MISMATCH, relative=tolerance, absolute=absolute_floor(examples), most_compared=_MOST_COMPARED
     )
+    columns = enumerate(examples.signature.outputs)
+    return tuple(replace(near, output=index, distance=_DEFAULT_DISTANCES[column.type]) for index, column in columns)
+
+
+def absolute_floor(examples: Examples) -> float:
+    """The float error that is always allowed. It shrinks with outputs that are all small, or any answer would pass."""
+    scale = 1.0
+    for index, column in enumerate(examples.signature.outputs):
+        if column.type in (Type.FLOAT, Type.FLOATS):
+            values = (row.outputs[index] for row in examples.rows)
+            numbers = values if column.type is Type.FLOAT else itertools.chain.from_iterable(values)
+            scale = min(scale, max(map(abs, numbers), default=0.0) or 1.0)
+    return ABSOLUTE_TOLERANCE * scale
 
 
 _DEFAULT_DISTANCES = {
@@ -123,16 +143,18 @@ _DEFAULT_DISTANCES = {
 }
 
 
-def matches(actual: Value, expected: Value, tolerance: float = RELATIVE_TOLERANCE) -> bool:
+def matches(
+    actual: Value, expected: Value, tolerance: float = RELATIVE_TOLERANCE, floor: float = ABSOLUTE_TOLERANCE
+) -> bool:
     """Whether a Python value, or a tuple of them, is the expected one."""
     if isinstance(expected, list | tuple):
         return (
             type(actual) is type(expected)
             and len(actual) == len(expected)
-            and all(matches(*pair, tolerance) for pair in zip(actual, expected, strict=True))
+            and all(matches(*pair, tolerance, floor) for pair in zip(actual, expected, strict=True))
         )
     if isinstance(expected, float) and type(actual) in (int, float):
-        return abs(actual - expected) <= max(ABSOLUTE_TOLERANCE, tolerance * abs(expected))
+        return abs(actual - expected) <= max(floor, tolerance * abs(expected))
     return type(actual) is type(expected) and actual == expected
 
 
@@ -173,15 +195,16 @@ def _sequence_error(measure: np.void, actual: int, expected: int, buckets: Point
     if measure["function"]:
         return call_at(measure["function"], actual, expected)
     kind, ours, theirs = measure["type"], items(actual), items(expected)
+    most = measure["most_compared"]
     if kind != Type.STRS and kind != Type.FLOATS and measure["distance"] != Distance.DIFFERENCE:
-        return float(levenshtein(ours, length(actual), theirs, length(expected), buckets))
+        return float(levenshtein(ours, length(actual), theirs, length(expected), buckets, most))
     shared = min(length(actual), length(expected))
     total = 0.0
     if kind == Type.STRS:
         for index in range(max(length(actual), length(expected))):
             a = ours[index] if index < length(actual) else 0
             b = theirs[index] if index < length(expected) else 0
-            total += levenshtein(items(a), length(a), items(b), length(b), buckets) + (index >= shared)
+            total += levenshtein(items(a), length(a), items(b), length(b), buckets, most) + (index >= shared)
         return total
     element = Type.FLOAT.value if kind == Type.FLOATS else Type.INT.value
     for index in range(shared):

@@ -7,7 +7,7 @@ import numpy as np
 from evosynth.core.intrinsics import Pointer, as_float, local
 from evosynth.core.kernel import inlined, inner
 from evosynth.core.words import handle, items, length, view
-from evosynth.problem.distance import levenshtein
+from evosynth.problem.distance import MAX_COMPARED, levenshtein
 from evosynth.problem.measures import WORST, Distance, measure_error, rounded
 
 _NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _EXPONENT, _DIGITS, _VISIBLE = map(ord, "\n +-.0E#?")
@@ -259,7 +259,7 @@ def _rounded_error(measure: np.void, actual: float, expected: float, buckets: Po
         return np.float64(np.float32(abs(ours / scale - theirs / scale)))
     a = _spell(ours, decimals, local(_LONGEST_SPELLING, np.int64))
     b = _spell(theirs, decimals, local(_LONGEST_SPELLING, np.int64))
-    return float(levenshtein(items(a), length(a), items(b), length(b), buckets))
+    return float(levenshtein(items(a), length(a), items(b), length(b), buckets, MAX_COMPARED))
 
 
 @inner

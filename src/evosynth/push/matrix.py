@@ -8,6 +8,7 @@ from evosynth.core.errors import InputError
 from evosynth.core.population import Errors
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.core.workers import Workers
+from evosynth.problem.distance import MAX_COMPARED
 from evosynth.problem.examples import Example, Examples
 from evosynth.problem.hints import Source
 from evosynth.problem.measures import Distance, Measure, default_measures
@@ -49,7 +50,7 @@ def task_of(
     if not set(printed) <= set(outputs):
         raise InputError(f"printed must list outputs from 0 to {len(outputs) - 1}, not {list(printed)}")
     sources = tuple(Source.PRINTED if output in printed else Source.STACK for output in outputs)
-    measures = tuple(_measure(usual, typed, printed, penalty) for usual in default_measures(typed.signature))
+    measures = tuple(_measure(usual, typed, printed, penalty) for usual in default_measures(typed))
     return Task(typed, sources, measures, limits)
 
 
@@ -57,7 +58,7 @@ def _measure(usual: Measure, examples: Examples, printed: Sequence[int], penalty
     """As in Clojush's problems, vectors of numbers differ element by element."""
     numbers = examples.signature.outputs[usual.output].type is Type.INTS
     distance = Distance.EDITS if usual.output in printed else Distance.DIFFERENCE if numbers else usual.distance
-    return dataclasses.replace(usual, distance=distance, penalty=penalty)
+    return dataclasses.replace(usual, distance=distance, penalty=penalty, most_compared=MAX_COMPARED)
 
 
 def _typed(pairs: Iterable[tuple[Any, Any]]) -> Examples:

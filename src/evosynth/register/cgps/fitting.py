@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.population import Verdict
-from evosynth.problem.measures import ABSOLUTE_TOLERANCE
 from evosynth.register.cgps.formula import CONSTANT, Formula, Node, evaluate, pruned, size_of, without_uncalled
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -23,10 +22,10 @@ _SLACK = 1.005
 
 
 class Fitter:
-    def __init__(self, table: Floats, tolerance: float, rounds: bool) -> None:
+    def __init__(self, table: Floats, tolerance: float, floor: float, rounds: bool) -> None:
         """A row of `table` is the inputs and the output. If `rounds`, outputs are integers and must be met exactly."""
         self._columns, self._rounds = np.ascontiguousarray(table.T), rounds
-        self._allowed = 0.0 if rounds else np.maximum(ABSOLUTE_TOLERANCE, tolerance * np.abs(self._columns[-1]))
+        self._allowed = 0.0 if rounds else np.maximum(floor, tolerance * np.abs(self._columns[-1]))
         self._shuffled = np.random.default_rng(0).permutation(len(table))
 
     @np.errstate(all="ignore")

@@ -13,7 +13,7 @@ from evosynth.core.population import Errors, Genomes, Indices, Verdict
 from evosynth.core.types import Type
 from evosynth.core.workers import Workers
 from evosynth.problem.examples import Examples
-from evosynth.problem.measures import Distance, Measure
+from evosynth.problem.measures import Distance, Measure, absolute_floor
 from evosynth.register.cgps.arena import Pool, Population
 from evosynth.register.cgps.breeding import randomise
 from evosynth.register.cgps.codec import Codec
@@ -47,7 +47,9 @@ class CgpsMachine:
         self.measures: Sequence[Measure] = (Measure(0, Distance.DIFFERENCE),)
         self.output_types = (Type.FLOAT if dialect.is_float else Type.INT,)
         table = np.array([(*row.inputs, *row.outputs) for row in examples.rows], np.float64)
-        self.fitter = Fitter(table, tolerance, rounds=examples.signature.outputs[0].type is Type.INT)
+        self.fitter = Fitter(
+            table, tolerance, absolute_floor(examples), rounds=examples.signature.outputs[0].type is Type.INT
+        )
         self._table = table.astype(dialect.numbers)
         self._lanes = codec.assembler.lanes if codec.assembler else 1
         self._all_cases = np.arange(len(table))

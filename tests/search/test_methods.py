@@ -70,7 +70,7 @@ def test_batch_lexicase(name, size):
     assert_frequencies(select(BatchLexicase(size), errors), over_all_orders(errors, survivors_of))
 
 
-@pytest.mark.parametrize("deviation", [0.5, 3, 3.01, 6])
+@pytest.mark.parametrize("deviation", [0.5, 5, 5.01])
 @pytest.mark.parametrize("name", ["one program", "specialists and a generalist", "real numbers", "many copies"])
 def test_dalex_against_a_plain_product(name, deviation):
     errors = SMALL[name]

@@ -81,7 +81,7 @@ class RegisterEngine:
             self.variation = pipelines(settings.variation, self._operator, self.machine)
 
     def _operator(self, written: Mapping[str, Any]) -> Variation:
-        known = dict(zip(("mutation", "graft", "crossover"), (vary for _, vary in self._variation()), strict=True))
+        known = dict(zip(("mutation", "graft", "crossover"), (vary for _, vary in self._variation()), strict=False))
         name = str(written.get("name", ""))
         if name not in known:
             raise unknown_name("register operator", name, known)

@@ -20,7 +20,7 @@ from evosynth.search.generation import Generation
 from evosynth.search.lexicase import Distinct, distinct_rows
 from evosynth.search.methods.narrowing import Scratch, finish, keep_within, lowest, next_column, select_each
 
-_PRODUCT_UP_TO = 3.0
+_PRODUCT_UP_TO = 5.0
 """With weights this even, few programs drop out early, and a matrix product is faster."""
 _SELECTIONS_PER_PRODUCT = 256
 _LARGEST_EXPONENT = 600.0

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from evosynth.core.intrinsics import Pointer, advance, data, local
-from evosynth.core.kernel import inner, kernel
+from evosynth.core.kernel import inlined, inner, kernel
 from evosynth.core.keys import Key, start_stream
 from evosynth.core.population import Errors, Indices
 from evosynth.core.workers import Workers
@@ -44,7 +44,11 @@ class EpsilonLexicase:
         )
         if self.form == "static":
             return lexicase((errors > limits).astype(float), generation.genomes.lengths, 1, count, key, workers)
-        return select_each(_choose, distinct, count, key, workers, epsilons, limits, self.form == "dynamic")
+        safe = distinct.elites.copy()  # for each case, the groups that it cannot drop, whoever else survives
+        if self.form == "semi-dynamic":
+            near = np.packbits(distinct.by_case <= limits[:, None], axis=1, bitorder="little")
+            safe.view(np.uint8)[:, : near.shape[1]] = near
+        return select_each(_choose, distinct, count, key, workers, epsilons, limits, safe, self.form == "dynamic")
 
 
 @kernel
@@ -62,6 +66,7 @@ def _choose(
     scratch: Scratch,
     epsilons: Errors,
     limits: Errors,
+    safe: Indices,
     dynamic: bool,
     key: int,
     chosen: Indices,
@@ -76,16 +81,39 @@ def _choose(
         for group in range(len(scratch.pool)):
             pool[count] = group
             count += column[group] <= limit
+        marked = False
         while count > 1 and used < len(limits):
             column = next_column(distinct, scratch, used, stream)
+            case, used = scratch.order[used], used + 1
+            if marked and _all_among(scratch.bits, advance(data(safe), case * safe.shape[1])):
+                continue
             for place in range(count):
                 values[place] = column[pool[place]]
-            epsilon = epsilons[scratch.order[used]]
+            epsilon = epsilons[case]
             if dynamic:
                 epsilon = _deviation(values, pool, count, data(distinct.bounds), data(scratch.spare))
-            count = keep_within(scratch, count, lowest(values, count) + epsilon)
-            used += 1
+            before, count = count, keep_within(scratch, count, lowest(values, count) + epsilon)
+            # Close relatives survive many cases together. As a bit set they can skip those without reading an error.
+            if count == before and not marked:
+                _mark(scratch.bits, pool, count)
+            marked = count == before
         chosen[slot] = finish(distinct, scratch, used, count, stream)
+
+
+@inlined
+def _mark(bits: Indices, pool: Pointer, count: int) -> None:
+    for word in range(len(bits)):
+        bits[word] = 0
+    for place in range(count):
+        data(bits)[pool[place] >> 6] |= 1 << (pool[place] & 63)
+
+
+@inlined
+def _all_among(bits: Indices, others: Pointer) -> bool:
+    outside = 0
+    for word in range(len(bits)):
+        outside |= data(bits)[word] & ~others[word]
+    return outside == 0
 
 
 @inner

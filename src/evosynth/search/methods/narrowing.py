@@ -24,12 +24,14 @@ class Scratch(NamedTuple):
     """One for each survivor."""
     spare: Errors
     """Three for each program."""
+    bits: Indices
+    """Room for a bit set of the groups."""
 
 
 def scratch_for(distinct: Distinct) -> Scratch:
     cases, groups = distinct.by_case.shape
-    spare = np.empty(3 * len(distinct.members))
-    return Scratch(np.arange(cases), np.empty(cases, np.int64), np.arange(groups), np.empty(groups), spare)
+    spare, bits = np.empty(3 * len(distinct.members)), np.empty_like(distinct.elites[0])
+    return Scratch(np.arange(cases), np.empty(cases, np.int64), np.arange(groups), np.empty(groups), spare, bits)
 
 
 def select_each(

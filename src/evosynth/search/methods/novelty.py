@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba.core import types
 from numpy.typing import NDArray
 
-from evosynth.core.intrinsics import WORD, advance, as_word, data, instruction, intrinsic
+from evosynth.core.intrinsics import WORD, advance, as_word, data, instruction, intrinsic, local
 from evosynth.core.kernel import kernel
 from evosynth.core.keys import Key, scramble
 from evosynth.core.population import Errors, Genomes, Indices
@@ -20,6 +20,8 @@ from evosynth.search.lexicase import Distinct, distinct_rows, lexicase
 from evosynth.search.selection import Selection, tournament
 
 _LANES = 32
+_PIECES = 8
+"""Of `_LANES` cases each, compared between two looks at the radius."""
 _BLOCK = 8
 """So many behaviours meet each other one while it is in the nearest cache."""
 _COMPARISONS_PER_CALL = 2 * 10**9
@@ -109,7 +111,7 @@ def novelty(behaviours: Behaviours, neighbours: int, workers: Workers) -> Errors
 
 
 def _table_for(distinct: Distinct) -> Indices:
-    return np.empty((4, 2 << distinct.by_case.shape[1].bit_length()), np.int64)
+    return np.empty((4, 4 << distinct.by_case.shape[1].bit_length()), np.int64)
 
 
 @kernel
@@ -151,20 +153,29 @@ def _differences(_: Any, ours: Any, theirs: Any) -> Any:
 def _sum_nearest(
     labels: NDArray[Any], sizes: Indices, neighbours: int, tallies: Indices, sums: Errors, start: int, stop: int
 ) -> None:
-    groups, width = labels.shape
+    """Each row tallies the others by distance, up to a radius that shrinks as soon as it holds enough of them."""
+    (groups, width), radii, inside = labels.shape, local(_BLOCK, np.int64), local(_BLOCK, np.int64)
     for first in range(start, stop, _BLOCK):
         block = min(_BLOCK, stop - first)
         for row in range(block):
             for distance in range(tallies.shape[1]):
                 tallies[row, distance] = 0
-            tallies[row, 0] = -1  # a program is not its own neighbour
+            radii[row] = tallies.shape[1]
+            inside[row] = tallies[row, 0] = -1  # a program is not its own neighbour
         for other in range(groups):
             theirs = advance(data(labels), other * width)
             for row in range(block):
-                ours, distance = advance(data(labels), (first + row) * width), 0
-                for piece in range(width // _LANES):
-                    distance += _differences(advance(ours, piece * _LANES), advance(theirs, piece * _LANES))
-                data(tallies)[row * tallies.shape[1] + distance] += data(sizes)[other]
+                ours, distance, place = advance(data(labels), (first + row) * width), 0, 0
+                while place < width and distance < radii[row]:
+                    for _ in range(min(_PIECES, (width - place) // _LANES)):
+                        distance += _differences(advance(ours, place), advance(theirs, place))
+                        place += _LANES
+                if distance < radii[row]:
+                    tallies[row, distance] += sizes[other]
+                    inside[row] += sizes[other]
+                    while radii[row] > 1 and inside[row] >= neighbours:
+                        radii[row] -= 1
+                        inside[row] -= tallies[row, radii[row]]
         for row in range(block):
             wanted, total = neighbours, 0
             for distance in range(tallies.shape[1]):

@@ -20,7 +20,12 @@ class _Here(concurrent.futures.Executor):
 
 
 @pytest.fixture
-def in_one_process(monkeypatch):
-    """Saves the seconds that starting workers and drawing take. test_processes.py and test_report.py do both."""
-    monkeypatch.setattr(loky, "ProcessPoolExecutor", _Here)
+def undrawn(monkeypatch):
+    """Saves the time that drawing takes. test_report.py looks at the figures."""
     monkeypatch.setattr(figures, "saved", lambda figure, kind: b"")
+
+
+@pytest.fixture
+def in_one_process(monkeypatch, undrawn):
+    """Saves the time that starting workers takes. test_processes.py starts real ones."""
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", _Here)

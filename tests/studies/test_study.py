@@ -116,6 +116,26 @@ def test_a_bad_study_is_refused_before_anything_is_written(change, complaint, tm
     assert not (tmp_path / "out").exists()
 
 
+def test_lineage_and_metrics_that_only_some_treatments_have():
+    treatments = {"plain": {}, "lineage": {"metrics": ["parents"]}}
+    generations = run_study(STUDY | {"problems": ["psb2/gcd"], "treatments": treatments}, "out", runs=1).generations
+    parents = generations.filter(treatment="lineage")["parents"].to_list()
+    assert parents[0] == [[]] * 30 and all(0 <= row[0] < 30 for later in parents[1:] for row in later)
+    assert generations["error_diversity"].null_count() == generations["parents"].null_count() == 4
+
+
+def test_linked_files_lie_beside_the_study_and_an_edit_is_refused(tmp_path):
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "paper/study.toml").write_text(
+        'problems = ["../sums.csv"]\n[settings]\ngenerations = 1\npopulation = 9\nlink = "twice.py"'
+    )
+    (tmp_path / "paper/twice.py").write_text("def twice(x: int) -> int:\n    return 2 * x\n")
+    assert len(run_study("paper/study.toml", "out").runs) == 1
+    (tmp_path / "paper/twice.py").write_text("def twice(x: int) -> int:\n    return 3 * x\n")
+    with pytest.raises(InputError, match="link_sha256"):
+        run_study("paper/study.toml", "out")
+
+
 def test_another_folder_is_not_overwritten(tmp_path):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(InputError, match="not a study's folder"):

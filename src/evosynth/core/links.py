@@ -1,6 +1,7 @@
 """How a user names functions to link. Naming one loads nothing."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -16,6 +17,12 @@ def as_links(given: Any) -> tuple[Link, ...]:
     if not all(isinstance(link, str | os.PathLike) or callable(link) for link in links):
         raise InputError("write the path of a C file, a library or a Python file, or give a Python function")
     return links
+
+
+def split_link(link: str | os.PathLike[str]) -> tuple[str, str]:
+    """The path and the declarations."""
+    match = isinstance(link, str) and re.fullmatch(r"(.+):([^:/\\]*)", link, re.DOTALL)
+    return (match[1], match[2]) if match else (os.fspath(link), "")
 
 
 def link_texts(links: tuple[Link, ...]) -> list[str]:

@@ -13,7 +13,7 @@ from evosynth.core.words import Store
 from evosynth.primitives.operation import Operation, Role
 from evosynth.primitives.unicode import character_table
 from evosynth.register.features import Features
-from evosynth.register.layout import FIRST_INPUT, MAX_OPCODES, REGISTERS, SLOTS, ZERO, Fields
+from evosynth.register.layout import FIRST_INPUT, MAX_OPCODES, REGISTERS, SLOTS, ZERO, Fields, Record
 from evosynth.register.program import (
     Constant,
     Input,
@@ -60,6 +60,8 @@ TABLES = np.dtype(
     ],
     align=True,
 )
+
+_OPCODE_FIELDS = ("form", "cost", "arity", "target_type", "operand_type", "role", "callee", "opcode_draws")
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,23 +164,9 @@ class Language:
                 tables["constant_draws"][kind, role] = _draws(slots, weights, CONSTANT_DRAWS)
 
     def _describe_opcodes(self) -> None:
-        tables, variants, count = self.tables[0], self.variants, len(self.variants)
-        tables["form"][:count] = [variant.form for variant in variants]
-        tables["cost"][:count] = [instruction_cost(variant) for variant in variants]
-        tables["arity"][:count] = [len(variant.operands) for variant in variants]
-        tables["target_type"][:count] = [variant.target or 0 for variant in variants]
-        tables["operand_type"][:count] = [(*variant.operands, -1, -1)[:3] for variant in variants]
-        tables["role"][:count] = [(*_roles(variant), 0, 0)[:3] for variant in variants]
-        for opcode, callee in enumerate(variant.operation.callee for variant in variants):
-            if callee is not None and self.features.may_call(self._place, callee):
-                tables["callee"][opcode] = callee + 1
-        forms = tables["form"][:count]
-        classes = np.where(forms >= Form.IF, forms - Form.IF + TYPES, tables["target_type"][:count])
-        weights = variant_weights(self.signature, variants)
-        weights *= [self.features.emphasis(variant, self._place) for variant in variants]
-        for group in range(CLASSES):
-            opcodes = np.flatnonzero(classes == group)
-            tables["opcode_draws"][group] = _draws(opcodes, weights[opcodes], OPCODE_DRAWS)
+        described = _opcode_tables(self.added, self.signature, self.features, self._place)
+        for name in _OPCODE_FIELDS:
+            self.tables[name] = described[name]
 
     def admit(self, constant: Constant) -> None:
         """Give a saved program's constant a slot. Mutation never draws it."""
@@ -242,6 +230,30 @@ def _added(model: Program, features: Features | None) -> tuple[Operation, ...]:
         return added_operations(model)
     callable_ones = list(enumerate(model.functions))[not (features.recursion and is_callable(model.signature)) :]
     return (*(call_operation(index, function.signature) for index, function in callable_ones), *features.externals)
+
+
+@functools.lru_cache(16)
+def _opcode_tables(added: tuple[Operation, ...], signature: Signature, features: Features, place: int) -> Record:
+    """Kept, since the many short runs of a study would each work them out twice."""
+    tables, variants = np.zeros(1, TABLES)[0], variants_with(added)
+    count = len(variants)
+    tables["form"][:count] = [variant.form for variant in variants]
+    tables["cost"][:count] = [instruction_cost(variant) for variant in variants]
+    tables["arity"][:count] = [len(variant.operands) for variant in variants]
+    tables["target_type"][:count] = [variant.target or 0 for variant in variants]
+    tables["operand_type"][:count] = [(*variant.operands, -1, -1)[:3] for variant in variants]
+    tables["role"][:count] = [(*_roles(variant), 0, 0)[:3] for variant in variants]
+    for opcode, callee in enumerate(variant.operation.callee for variant in variants):
+        if callee is not None and features.may_call(place, callee):
+            tables["callee"][opcode] = callee + 1
+    forms = tables["form"][:count]
+    classes = np.where(forms >= Form.IF, forms - Form.IF + TYPES, tables["target_type"][:count])
+    weights = variant_weights(signature, variants)
+    weights *= [features.emphasis(variant, place) for variant in variants]
+    for group in range(CLASSES):
+        opcodes = np.flatnonzero(classes == group)
+        tables["opcode_draws"][group] = _draws(opcodes, weights[opcodes], OPCODE_DRAWS)
+    return tables
 
 
 def _roles(variant: Variant) -> list[Role]:

@@ -8,10 +8,11 @@ from typing import Any
 from evosynth.api.own_code import gather_code
 from evosynth.api.settings import Settings, resolve_settings
 from evosynth.core.errors import InputError
+from evosynth.core.links import Link, split_link
 from evosynth.studies.conditions import Save
 from evosynth.studies.definition import MOST_RUNS, Study
 from evosynth.studies.records import Design
-from evosynth.studies.subjects import Subject, subjects_of
+from evosynth.studies.subjects import Subject, file_digest, subjects_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,7 @@ def cells_of(study: Study, base: Path) -> list[Cell]:
     treatments = {name: _treatment(study, name, base) for name in study.treatments}
     cells = []
     for subject in subjects_of(study, base):
-        for name, (written, settings) in treatments.items():
+        for name, (written, settings, recorded) in treatments.items():
             if subject.start and subject.start.engine != settings.engine:
                 raise InputError(
                     f"{subject.name} is a {subject.start.engine} population, "
@@ -43,7 +44,7 @@ def cells_of(study: Study, base: Path) -> list[Cell]:
             design = Design(
                 first_seed=study.seed,
                 cases=subject.digest,
-                settings=settings.model_dump(mode="json"),
+                settings=recorded,
                 save=save.model_dump(exclude_defaults=True) if save else None,
             )
             cells.append(Cell(subject, name, written, save, design))
@@ -52,15 +53,31 @@ def cells_of(study: Study, base: Path) -> list[Cell]:
     return cells
 
 
-def _treatment(study: Study, name: str, base: Path) -> tuple[dict[str, Any], Settings]:
+def _treatment(study: Study, name: str, base: Path) -> tuple[dict[str, Any], Settings, dict[str, Any]]:
+    """Its settings: for workers, resolved, and for the record."""
     written = {"threads": 1, **study.settings, **(study.treatments[name].model_extra or {})}
     try:
         for key in sorted(written.keys() & {"seed", "runs", "problems"}):
             raise InputError(f"`{key}` belongs at the top of the study, above the first table")
         written = gather_code(written, base)
-        return written, resolve_settings(written)
+        settings = resolve_settings(written)
     except InputError as error:
         raise InputError(f"treatment {name!r}: {error}") from None
+    recorded = settings.model_dump(mode="json")
+    if settings.link:
+        written["link"], recorded["link_sha256"] = map(
+            list, zip(*(_located(each, base) for each in settings.link), strict=True)
+        )
+    return written, settings, recorded
+
+
+def _located(link: Link, base: Path) -> tuple[Link, str]:
+    """With the digest of its file. A system library has none."""
+    if callable(link):
+        return link, ""
+    name, declared = split_link(link)
+    path = (base / name).absolute()
+    return (f"{path}:{declared}", file_digest(path)) if path.is_file() else (link, "")
 
 
 def changes(stored: Design, wanted: Design) -> Iterator[str]:
@@ -69,6 +86,6 @@ def changes(stored: Design, wanted: Design) -> Iterator[str]:
         yield "its examples or first population have changed"
     # A setting that did not exist when the run was stored had what is now its default.
     before = {**resolve_settings().model_dump(mode="json"), **stored.settings}
-    pairs = {name: (before[name], value) for name, value in wanted.settings.items()}
+    pairs = {name: (before.get(name), value) for name, value in wanted.settings.items()}
     pairs |= {"seed": (stored.first_seed, wanted.first_seed), "save": (stored.save, wanted.save)}
     yield from (f"{name} was {old!r} and is now {new!r}" for name, (old, new) in pairs.items() if old != new)

@@ -12,7 +12,6 @@ from typing import Any, Protocol
 
 from evosynth.core.errors import InputError
 from evosynth.studies.job import Failed, Finished, Job, perform
-from evosynth.studies.subjects import Subject
 
 _CONNECT_SECONDS = 15
 _LEAST_QUEUE = 64
@@ -106,7 +105,6 @@ class _DaskPool:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         self._address = address
         self._executor = self._client.get_executor(pure=False)
-        self._drawn: tuple[tuple[str, int], Subject] | None = None
         self._threads, self._counted_at = 0, -float("inf")
 
     @property
@@ -117,10 +115,8 @@ class _DaskPool:
         return max(_LEAST_QUEUE, 2 * self._threads)
 
     def submit(self, job: Job) -> Future[Any]:
-        key = (job.cell.subject.name, job.seed)
-        if self._drawn is None or self._drawn[0] != key:  # the treatments of one problem and seed come together
-            self._drawn = key, job.cell.subject.without_files(job.seed)
-        return self._executor.submit(perform, replace(job, cell=replace(job.cell, subject=self._drawn[1])))
+        subject = job.cell.subject.without_files(job.seed)
+        return self._executor.submit(perform, replace(job, cell=replace(job.cell, subject=subject)))
 
     def collect(self, future: Future[Any]) -> Finished | Failed:
         try:

@@ -89,7 +89,8 @@ class _Histories:
             self._flush()
         for name, values in columns.items() if count else ():
             self.columns[name] += values
-        if len(self.columns.get("run", ())) > _BATCH_ROWS:
+        has_lists = any(values and isinstance(values[-1], list) for values in history.values())
+        if has_lists or len(self.columns.get("run", ())) > _BATCH_ROWS:
             self._flush()
 
     def _flush(self) -> None:

@@ -1,5 +1,6 @@
 """The problems of a study: benchmarks, files of examples and saved populations."""
 
+import functools
 import glob
 import hashlib
 import json
@@ -38,7 +39,7 @@ class Subject:
 
     def cases(self, seed: int) -> tuple[Examples, Examples | None]:
         if self.train is None:
-            return benchmarks.cases_of(benchmarks.load(self.benchmark or ""), seed, self.data)
+            return _drawn(self.benchmark or "", seed, self.data, self.digest)
         return self.train, self.test
 
     def without_files(self, seed: int) -> "Subject":
@@ -47,6 +48,12 @@ class Subject:
             return self
         train, test = self.cases(seed)
         return replace(self, data=None, train=train, test=test)
+
+
+@functools.lru_cache(2)
+def _drawn(benchmark: str, seed: int, data: Path | None, digest: str) -> benchmarks.Cases:
+    """The treatments of one problem and seed come together. The digest keeps an edited file from being missed."""
+    return benchmarks.cases_of(benchmarks.load(benchmark), seed, data)
 
 
 def subjects_of(study: Study, base: Path) -> list[Subject]:
@@ -72,7 +79,7 @@ def _subjects(entry: ProblemEntry, base: Path, data: Path | None) -> Iterator[Su
     else:
         _refuse_reading_options(entry)
         for problem in benchmarks.select([source]):
-            files = [_file_digest(path) for path in benchmarks.find_files(problem, data) if path] if data else []
+            files = [file_digest(path) for path in benchmarks.find_files(problem, data) if path] if data else []
             yield Subject(entry.name or problem.name, _digest(problem.name, files), problem.name, data)
 
 
@@ -100,6 +107,6 @@ def _digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def _file_digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,12 +1,10 @@
 """From what the user wrote to linked functions."""
 
-import os
-import re
 from collections.abc import Iterable
 
 from evosynth.core.errors import InputError
 from evosynth.core.kernel import without_notice
-from evosynth.core.links import Link
+from evosynth.core.links import Link, split_link
 from evosynth.primitives.linked.c_functions import link_c
 from evosynth.primitives.linked.external import External
 from evosynth.primitives.linked.python_functions import link_python, link_python_file
@@ -25,8 +23,6 @@ def link_all(links: Iterable[Link]) -> tuple[External, ...]:
 def _functions(link: Link) -> list[External]:
     if callable(link):
         return [link_python(link)]
-    path, declared = os.fspath(link), ""
-    if isinstance(link, str) and (match := re.fullmatch(r"(.+):([^:/\\]*)", link, re.DOTALL)):
-        path, declared = match.groups()
+    path, declared = split_link(link)
     declarations = tuple(filter(None, map(str.strip, declared.split(";"))))
     return link_python_file(path, declarations) if path.endswith(".py") else link_c(path, declarations)

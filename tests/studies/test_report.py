@@ -20,7 +20,7 @@ from evosynth.cli import app
 from evosynth.studies.report.published import published
 from evosynth.studies.report.statistics import Tally, compare, holm
 
-AWKWARD = ["<script>alert(1)</script>", "=1+1", r"_$\input{x}$ & 50% #^~", "[1] ../up"]
+AWKWARD = ["<script>alert(1)</script>", "=1+1", r"_$\input{x}$ & 50% #^~", "[1]\xa0../up"]
 
 
 class Page(HTMLParser):

@@ -1,6 +1,7 @@
 """A study as its author writes it, in TOML or as the same tables in Python."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,11 +13,13 @@ from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.studies.conditions import Save
 
 MOST_RUNS = 1_000_000
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
-def _printable(name: str) -> str:
-    if not name.strip() or not name.isprintable() or len(name) > 200:
-        raise ValueError(f"a name has from 1 to 200 printable characters, unlike {name!r:.60}")
+def check_name(name: str) -> str:
+    """Control characters have no spelling in SVG or in a table's cell."""
+    if not name.strip() or _UNPRINTABLE.search(name) or len(name) > 200:
+        raise InputError(f"a name has from 1 to 200 printable characters, unlike {name!r:.60}")
     return name
 
 
@@ -24,7 +27,7 @@ def _as_text(given: Any) -> Any:
     return os.fspath(given) if isinstance(given, os.PathLike) else given
 
 
-Name = Annotated[str, AfterValidator(_printable)]
+Name = Annotated[str, AfterValidator(check_name)]
 _Path = Annotated[str, BeforeValidator(_as_text)]
 
 

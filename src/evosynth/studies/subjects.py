@@ -15,7 +15,7 @@ from evosynth.core.errors import InputError
 from evosynth.problem.examples import Examples
 from evosynth.problem.readers import read_examples, read_test_examples
 from evosynth.studies import populations
-from evosynth.studies.definition import ProblemEntry, Study
+from evosynth.studies.definition import ProblemEntry, Study, check_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ def subjects_of(study: Study, base: Path) -> list[Subject]:
     found: dict[str, Subject] = {}
     for entry in study.problems:
         for subject in _subjects(entry, base, data):
-            if found.setdefault(subject.name, subject).digest != subject.digest:
+            if found.setdefault(check_name(subject.name), subject).digest != subject.digest:
                 raise InputError(f"two problems are called {subject.name!r}; give each its own `name`")
     return list(found.values())
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evosynth import benchmarks
 from evosynth.api.own_code import gather_code
 from evosynth.api.settings import Settings, resolve_settings
 from evosynth.core.errors import InputError
@@ -13,6 +14,7 @@ from evosynth.studies.conditions import Save
 from evosynth.studies.definition import MOST_RUNS, Study
 from evosynth.studies.records import Design
 from evosynth.studies.subjects import Subject, file_digest, subjects_of
+from evosynth.studies.trial import set_up
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,8 @@ def cells_of(study: Study, base: Path) -> list[Cell]:
     cells = []
     for subject in subjects_of(study, base):
         for name, (written, settings, recorded) in treatments.items():
-            if subject.start and subject.start.engine != settings.engine:
+            problem = benchmarks.load(subject.benchmark) if subject.benchmark else None
+            if subject.start and subject.start.engine != set_up(problem, settings, study.seed).settings.engine:
                 raise InputError(
                     f"{subject.name} is a {subject.start.engine} population, "
                     f"and treatment {name!r} has the engine {settings.engine}"

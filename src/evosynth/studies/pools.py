@@ -43,36 +43,46 @@ class _LocalPool:
 
     def __init__(self, workers: int) -> None:
         self.capacity = workers
+        self._living: set[Any] = set()
+        """Ctrl-C can come while one is neither idle nor busy."""
         self._idle: list[Any] = []
         self._busy: dict[Future[Any], Any] = {}
 
     def submit(self, job: Job) -> Future[Any]:
+        executor = self._idle.pop() if self._idle else self._start()
+        try:
+            future = executor.submit(perform, job)
+        except BrokenExecutor:  # it died while idle
+            self._end(executor)
+            return self.submit(job)
+        self._busy[future] = executor
+        return future
+
+    def _start(self) -> Any:
         from loky import ProcessPoolExecutor  # unlike multiprocessing, it does not run the user's script again
 
-        while True:
-            is_new = not self._idle
-            executor = (
-                ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"})
-                if is_new
-                else self._idle.pop()
-            )
-            with contextlib.suppress(*() if is_new else (BrokenExecutor,)):  # it died while idle
-                future = executor.submit(perform, job)
-                self._busy[future] = executor
-                return future
+        executor = ProcessPoolExecutor(
+            1, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+        )
+        self._living.add(executor)
+        return executor
+
+    def _end(self, executor: Any) -> None:
+        executor.shutdown(kill_workers=True)
+        self._living.remove(executor)
 
     def collect(self, future: Future[Any]) -> Finished | Failed:
         executor = self._busy.pop(future)
         if error := future.exception():
-            executor.shutdown(kill_workers=True)
+            self._end(executor)
             reason = "its process died" if isinstance(error, BrokenExecutor) else f"{type(error).__name__}: {error}"
             return Failed(reason, str(error))
         self._idle.append(executor)
         return future.result()
 
     def close(self) -> None:
-        for executor in (*self._idle, *self._busy.values()):
-            executor.shutdown(kill_workers=True)
+        for executor in list(self._living):
+            self._end(executor)
 
 
 def _serve(parent: int) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import ctypes
 import functools
 import operator
 import os
@@ -73,7 +74,8 @@ def compare(interpreter, native, genome, examples):
         assert isinstance(given, int) if isinstance(expected, int) else repr(given) == repr(expected), where
         arguments = copy.deepcopy(inputs)
         if expected == RAISED:
-            with pytest.raises((ArithmeticError, LookupError, ValueError, RecursionError)):
+            # Python may meet an endless recursion first, and `ctypes` wraps that error if it strikes in a linked call.
+            with pytest.raises((ArithmeticError, LookupError, ValueError, RecursionError, ctypes.ArgumentError)):
                 pytest.fail(f"{where} gave {module['solution'](*arguments)!r}")
         elif expected != BEYOND:
             try:

@@ -116,6 +116,7 @@ def test_a_measure_cannot_pass_a_wrong_answer(engine):
         ({"variation": lambda parent, new_gene, random: [gene + 1 for gene in parent]}, "parents' genes"),
         ({"variation": "umad"}, "register operator"),
         ({"measure": lambda actual, expected: math.nan}, "NaN"),
+        ({"engine": "cgps", "variation": "crossover"}, "takes no variation"),
         ({"measure": "squared"}, "file.py:name"),
         ({"metrics": ["error_diversty"]}, "did you mean"),
         ({"selection": lambda generation, count, random: generation.behaviours}, "needs_behaviours"),

@@ -53,6 +53,8 @@ class CgpsEngine:
     tolerance = 0.0
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
+        if settings.variation:
+            raise InputError("the cgps engine takes no variation; set crossover_rate and mutation_rate instead")
         self._signature, self._polishes = examples.signature, settings.simplify
         self._dialect = dialect = _dialect_for(examples, settings)
         slots = settings.population * dialect.max_length * (1 + dialect.subfunctions)

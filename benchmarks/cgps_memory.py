@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import evosynth
+from evosynth.api.solve import Status
 
 POPULATION, GENERATIONS = 1_000_000, 30
 TARGET_MEGABYTES, MOST_GROWTH = 200, 1.02
@@ -20,7 +21,7 @@ def main() -> None:
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak of compiling
     base, peaks = megabytes("VmRSS"), {}
 
-    def watch(status: evosynth.Status) -> None:
+    def watch(status: Status) -> None:
         peaks.setdefault(status.generations, megabytes("VmHWM") - base)
 
     result = evosynth.synthesize(examples, **settings, population=POPULATION, generations=GENERATIONS, watch=watch)

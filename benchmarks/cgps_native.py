@@ -12,8 +12,8 @@ SCALAR_RATIO, VECTOR_RATIO = 8, 60
 
 def main() -> None:
     draw = random.Random(1)
-    xs = [draw.randint(-100, 100) for _ in range(CASES)]
-    examples = [(x, x**4 + x**3 + x**2 + x + draw.randint(-9, 9)) for x in xs]  # the noise keeps the runs going
+    xs = range(-CASES // 2, CASES // 2)
+    examples = [(x, x**3 // 100 + x**2 + x + draw.randint(-9, 9)) for x in xs]  # the noise keeps the runs going
 
     def run(**settings: str) -> tuple[float, str]:
         """From the end of the first generation to that of the last."""

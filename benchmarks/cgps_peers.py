@@ -64,11 +64,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", nargs="*", default=list(PEERS), help=", ".join(PEERS))
     parser.add_argument("--python", type=Path, help="an interpreter that has the peers; otherwise one is set up")
+    parser.add_argument("--cases", type=int, nargs="+", default=CASES)
     arguments = parser.parse_args()
     missed = False
     for peer in arguments.peers:
         with contextlib.nullcontext(arguments.python) if arguments.python else peer_python(peer) as python:
-            for cases in CASES:
+            for cases in arguments.cases:
                 theirs = json.loads(output_of(python, WORKER, peer, str(cases)))
                 rate, length = our_rate(cases, PEERS[peer], theirs["operations"])
                 missed |= peer == "pyoperon" and rate < TARGET_RATIO * theirs["rate"]
@@ -78,7 +79,7 @@ def main() -> None:
                     f" {rate / theirs['rate']:,.1f}x. Its times to the target: {spelt(theirs['times'])}",
                     flush=True,
                 )
-    for cases in CASES:
+    for cases in arguments.cases:
         times = [time_to_target(our_attempt, cases, seed) for seed in SEEDS]
         print(f"{cases:,} cases: evosynth's times to the target: {spelt(times)}")
     raise SystemExit(f"under {TARGET_RATIO}x pyoperon" if missed else 0)

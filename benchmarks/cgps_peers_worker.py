@@ -108,7 +108,7 @@ def gplearn(x, y, generations, seed):
 if __name__ == "__main__":
     peer, cases = sys.argv[1], int(sys.argv[2])
     attempt = {"pyoperon": pyoperon, "deap": deap, "gplearn": gplearn}[peer]
-    generations = (300 if cases < 1000 else 50) if peer == "pyoperon" else 15
+    generations = (200 if cases < 1000 else 40) if peer == "pyoperon" else 15
     attempt(*quartic(10), 2, 1)
     seconds, _, operations = attempt(*quartic(cases, noise=0.1), generations, 1)
     times = [time_to_target(attempt, cases, seed) for seed in SEEDS]

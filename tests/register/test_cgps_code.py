@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from emulator import CODE, Emulator
+import unicorn
+from emulator import CODE, RUBBISH, Emulator, arm, registers
 
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
@@ -18,24 +19,38 @@ from evosynth.export.disassembly import disassemble
 from evosynth.export.from_register import lower
 from evosynth.export.python import write_python
 from evosynth.export.tidy import tidy
+from evosynth.primitives.linked.links import link_all
 from evosynth.problem.examples import Example, Examples
-from evosynth.register.cgps.assembler import BODY, Base
+from evosynth.register.cgps.assembler import BODY, LANE_CALLER, Base
 from evosynth.register.cgps.breeding import Breeding
 from evosynth.register.cgps.codec import codec_for
 from evosynth.register.cgps.conversion import program_of
 from evosynth.register.cgps.dialect import CALLS, Dialect, Op, arithmetic_named
 from evosynth.register.cgps.formula import formula_of
+from evosynth.register.cgps.linked import call_on_lanes
 from evosynth.register.cgps.machine import CgpsMachine
 from evosynth.register.cgps.scoring import WORST_SQUARE, call_records, in_order
 from evosynth.register.cgps.targets import INTERPRETER, TARGETS, runnable
 from evosynth.register.templates import PROCESSORS
 
 WORKERS = Workers()
+CLOBBERED = registers(arm, "UC_ARM64_REG_X", range(18)) + registers(arm, "UC_ARM64_REG_Q", range(16, 32))
+
+
+def mixed(a: int, b: int) -> int:
+    return a * 70001 - b // 3
+
+
+def halved(a: int) -> int:
+    return a // 2
+
+
 DIALECTS = [
     Dialect("int32", arithmetic_named(None, "int32"), inputs=2, registers=2, max_length=8, subfunctions=2),
     Dialect("int32", (Op.SUBTRACT, Op.SHIFT_RIGHT), inputs=35, registers=8, max_length=40),
     Dialect("float32", arithmetic_named(None, "float32"), inputs=1, registers=3, max_length=12),
     Dialect("float64", arithmetic_named(None, "float64"), inputs=3, registers=2, max_length=6, subfunctions=1),
+    Dialect("int32", (Op.ADD, Op.SHIFT_LEFT), 4, 3, 6, subfunctions=1, linked=link_all([mixed, halved])),
 ]
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS, ids=lambda d: f"{d.numbers}-{d.inputs}")
 
@@ -66,6 +81,8 @@ PLAIN = {
     Op.DIVIDE: lambda a, b: np.where(np.isinf(a / b), np.nan, a / b),
     Op.SQUARE_ROOT: lambda a, b: np.sqrt(b),
     Op.COPY: lambda a, b: b,
+    Op.LINKED_1: lambda a, b: mixed(a, b),
+    Op.LINKED_2: lambda a, b: halved(a),
 }
 
 
@@ -147,6 +164,17 @@ def test_aarch64_code_in_an_emulator(dialect, target):
     routines, lanes = codec.assembler.routines(), codec.assembler.lanes
     emulator.load(routines.code + codec.encode(programs_of(dialect)).genes.tobytes())
     (records, _constants), cases = call_records(codec.assembler, CODE), in_order(table, lanes)
+
+    def serve(cpu, *_):
+        """This machine's compiled code stands in for the emulated one's."""
+        convention = emulator.convention
+        assert cpu.reg_read(convention.stack) % 16 == 0
+        call_on_lanes(*cpu.reg_read_batch(convention.arguments[2:4]))
+        cpu.reg_write_batch([(register, RUBBISH) for register in CLOBBERED])
+
+    records[:, LANE_CALLER] = served = CODE + routines.empty_body + 4
+    emulator.cpu.mem_write(served, codec.footer)
+    emulator.cpu.hook_add(unicorn.UC_HOOK_CODE, serve, begin=served, end=served)
 
     def call(routine, out):
         records[0, [Base.CASES, Base.END]] = cases.ctypes.data, cases.ctypes.data + cases.nbytes

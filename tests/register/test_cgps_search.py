@@ -89,6 +89,7 @@ def test_regression_recovers_constants_that_are_not_in_the_table(fitted):
 
 def test_noisy_data_is_reported_as_not_solved_with_its_error():
     examples = sampled(lambda a, b: 3 * a / b, 300, noise=0.1)
+    examples.append((examples[0][0], examples[0][1] + 0.1))  # a repeated measurement
     result = evosynth.synthesize(examples, preset="regression", seed=1, generations=15, population=300, threads=1)
     error = math.sqrt(sum((result.program(*point) - y) ** 2 for point, y in examples) / len(examples))
     assert not result.solved and error < 0.12
@@ -124,6 +125,22 @@ def test_a_damaged_file_is_refused(fitted, tmp_path, change):
         load_program(tmp_path / "program.json")
 
 
+def scrambled(a: int) -> int:
+    return a * a % 37
+
+
+def test_a_linked_function_is_found_and_must_be_given_again(tmp_path):
+    examples = [(x, scrambled(x + 3) - x) for x in range(30)]
+    result = evosynth.synthesize(
+        examples, preset="cgps", operations=RING, max_length=6, link=scrambled, seed=1, generations=2000
+    )
+    assert result.solved and "scrambled(" in result.source
+    result.program.save(tmp_path / "program.json")
+    assert load_program(tmp_path / "program.json", scrambled).source == result.source
+    with pytest.raises(InputError, match="calls the linked function"):
+        load_program(tmp_path / "program.json")
+
+
 def test_a_saved_population_goes_on_in_another_backend():
     examples, settings = from_python(IRREGULAR), {"preset": "cgps", "max_length": 10, "seed": 1}
     first, second = (
@@ -150,6 +167,7 @@ def test_generations_that_a_caller_keeps_stay_as_they_were():
         ([(1.5, 2.0), (2.5, 3.0)], {"numbers": "int32"}, "holds floats"),
         (CUBIC, {"operations": ["multipy"]}, "did you mean 'multiply'"),
         (CUBIC, {"fit_constants": True}, "needs floats"),
+        (CUBIC, {"link": scrambled, "numbers": "float32"}, "only on int32"),
         (CUBIC, {"subfunctions": 3}, "from 0 to 2"),
         (CUBIC, {"recursion": True}, "needs the register engine"),
         (CUBIC, {"vector": "avx2", "backend": "interpreter"}, "needs native code"),

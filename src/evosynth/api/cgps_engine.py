@@ -12,6 +12,7 @@ from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature, Type
 from evosynth.core.workers import StoppedError
+from evosynth.primitives.linked.links import link_all
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Hints
 from evosynth.register.cgps import saving
@@ -20,6 +21,7 @@ from evosynth.register.cgps.codec import codec_for
 from evosynth.register.cgps.columns import numbers_for
 from evosynth.register.cgps.conversion import program_of
 from evosynth.register.cgps.dialect import MAX_SUBFUNCTIONS, Dialect, arithmetic_named
+from evosynth.register.cgps.linked import check_linked
 from evosynth.register.cgps.machine import CgpsMachine
 from evosynth.register.cgps.saving import Evolved
 from evosynth.register.cgps.targets import choose_target
@@ -98,11 +100,11 @@ class CgpsEngine:
 
     @staticmethod
     def load(content: Any, signature: Signature, link: Sequence[Link] = ()) -> CgpsCode:
-        return CgpsCode(saving.from_json(content, signature), signature)
+        return CgpsCode(saving.from_json(content, signature, link_all(link)), signature)
 
 
 def _dialect_for(examples: Examples, settings: Settings) -> Dialect:
-    for name in ("link", "recursion", "jumps", "memory"):
+    for name in ("recursion", "jumps", "memory"):
         if getattr(settings, name):
             raise InputError(f"setting {name} needs the register engine; cgps programs are straight lines")
     numbers = numbers_for(examples, None if settings.numbers == "auto" else settings.numbers)
@@ -111,5 +113,7 @@ def _dialect_for(examples: Examples, settings: Settings) -> Dialect:
     if not isinstance(settings.subfunctions, int) or not 0 <= settings.subfunctions <= MAX_SUBFUNCTIONS:
         raise InputError(f"with the cgps engine, subfunctions is a number from 0 to {MAX_SUBFUNCTIONS}")
     arithmetic = arithmetic_named(None if settings.operations == ("default",) else settings.operations, numbers)
+    linked = link_all(settings.link)
+    check_linked(linked, numbers)
     sizes = settings.registers, settings.max_length, settings.subfunctions
-    return Dialect(numbers, arithmetic, len(examples.signature.inputs), *sizes)
+    return Dialect(numbers, arithmetic, len(examples.signature.inputs), *sizes, linked)

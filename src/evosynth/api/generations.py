@@ -69,4 +69,4 @@ def generations(
     `hints` are a benchmark problem's, and `start` is the first population.
     """
     resolved = resolve_settings(settings)
-    return Generations(as_examples(examples, arguments, outputs), resolved, hints, start)
+    return Generations(as_examples(examples, arguments, outputs, noisy=resolved.allows_noise), resolved, hints, start)

@@ -19,8 +19,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "numbers": "float64",
         "fit_constants": True,
         "selection": "epsilon_lexicase",
-        "cases": {"name": "sampled", "size": 48, "counterexamples": 0},
-        "restarts": {"generations": 200},
+        "cases": {"name": "sampled", "size": 16, "counterexamples": 0},
+        "restarts": {"generations": 60},
+        "max_length": 20,
+        "crossover_rate": 0.5,
+        "mutation_rate": 0.9,
     },
     # Table 1 of Helmuth, McPhee and Spector (2016).
     "helmuth2016": {

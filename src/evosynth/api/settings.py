@@ -184,6 +184,11 @@ class Settings(BaseModel):
         return self.model_copy(update={"seed": next(seeds)})
 
     @property
+    def allows_noise(self) -> bool:
+        """Whether examples may contradict each other, as repeated measurements do."""
+        return self.engine == "cgps"
+
+    @property
     def seconds(self) -> float:
         if self.time_limit is None:
             return float("inf") if self.generations or self.executions else DEFAULT_SECONDS

@@ -34,12 +34,16 @@ def synthesize(
     Bad input raises `InputError`, a `ValueError`.
     """
     resolved = resolve_settings(settings)
-    return solve(as_examples(examples, arguments, outputs, types), resolved, name, watch=watch)
+    return solve(as_examples(examples, arguments, outputs, types, resolved.allows_noise), resolved, name, watch=watch)
 
 
 def as_examples(
-    given: Any, arguments: Sequence[str] = (), outputs: Sequence[str] = (), types: Mapping[str, str] | None = None
+    given: Any,
+    arguments: Sequence[str] = (),
+    outputs: Sequence[str] = (),
+    types: Mapping[str, str] | None = None,
+    noisy: bool = False,
 ) -> Examples:
     if isinstance(given, str | os.PathLike):
-        return read_examples(Path(given), outputs, types)
-    return given if isinstance(given, Examples) else from_python(given, arguments, outputs, types)
+        return read_examples(Path(given), outputs, types, noisy=noisy)
+    return given if isinstance(given, Examples) else from_python(given, arguments, outputs, types, noisy)

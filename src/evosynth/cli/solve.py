@@ -51,12 +51,12 @@ def solve(
     """
     from evosynth.problem.readers import read_examples, read_test_examples
 
-    examples = read_examples(file, output or (), dict(map(_column_type, types or ())), dialect)
-    unseen = read_test_examples(test, examples.signature, dialect) if test else None
     budgets = {"time_limit": time_limit, "generations": generations, "executions": executions}
     settings = options.search_settings(
         config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset, link=link or None
     )
+    examples = read_examples(file, output or (), dict(map(_column_type, types or ())), dialect, settings.allows_noise)
+    unseen = read_test_examples(test, examples.signature, dialect, settings.allows_noise) if test else None
     if out:
         options.check_writable(out, (file, test, config))
 

@@ -20,19 +20,26 @@ _TYPES = {kind.hint: kind for kind in Type if kind is not Type.CHAR}
 
 
 def read_examples(
-    path: Path, outputs: Sequence[str] = (), types: Mapping[str, str] | None = None, dialect: str | None = None
+    path: Path,
+    outputs: Sequence[str] = (),
+    types: Mapping[str, str] | None = None,
+    dialect: str | None = None,
+    noisy: bool = False,
 ) -> Examples:
-    """Outputs are the columns named, else those whose name starts with "output", else the last."""
+    """Outputs are the columns named, else those whose name starts with "output", else the last.
+
+    Only if `noisy` may rows with the same inputs have different outputs.
+    """
     table = read_table(path, dialect, MOST_EXAMPLES)
     inputs, results = _sides(table, outputs)
-    return _examples(table, inputs, results, _types(table, inputs, results, types or {}))
+    return _examples(table, inputs, results, _types(table, inputs, results, types or {}), noisy)
 
 
-def read_test_examples(path: Path, signature: Signature, dialect: str | None = None) -> Examples:
+def read_test_examples(path: Path, signature: Signature, dialect: str | None = None, noisy: bool = False) -> Examples:
     """Examples with the signature's columns, found by name."""
     names = [column.name for column in signature.inputs + signature.outputs]
     table = read_table(path, dialect, MOST_EXAMPLES, names)
-    return _examples_like(table, signature, _find(table, names))
+    return _examples_like(table, signature, _find(table, names), noisy)
 
 
 def read_inputs(path: Path, signature: Signature, dialect: str | None = None) -> list[tuple[Value, ...]]:
@@ -46,7 +53,11 @@ def read_inputs(path: Path, signature: Signature, dialect: str | None = None) ->
 
 
 def from_python(
-    examples: Any, names: Sequence[str] = (), outputs: Sequence[str] = (), types: Mapping[str, str] | None = None
+    examples: Any,
+    names: Sequence[str] = (),
+    outputs: Sequence[str] = (),
+    types: Mapping[str, str] | None = None,
+    noisy: bool = False,
 ) -> Examples:
     """From (inputs, outputs) pairs, where a tuple means several values, or from a frame, 2-D array or dicts."""
     table, is_named, count = python_table(examples)
@@ -67,7 +78,7 @@ def from_python(
     elif not is_named:
         inferred = _types(table, inputs, results, {})
         table = renamed(table, inputs, default_names([inferred[column] for column in inputs]))
-    return _examples(table, inputs, results, _types(table, inputs, results, types or {}))
+    return _examples(table, inputs, results, _types(table, inputs, results, types or {}), noisy)
 
 
 def from_python_test(examples: Any, signature: Signature) -> Examples:
@@ -137,13 +148,13 @@ def _named_type(stated: object) -> Type:
     return _TYPES[hint]
 
 
-def _examples_like(table: Table, signature: Signature, columns: list[int]) -> Examples:
+def _examples_like(table: Table, signature: Signature, columns: list[int], noisy: bool = False) -> Examples:
     kinds = [column.type for column in signature.inputs + signature.outputs]
     count = len(signature.inputs)
-    return _examples(table, columns[:count], columns[count:], dict(zip(columns, kinds, strict=True)))
+    return _examples(table, columns[:count], columns[count:], dict(zip(columns, kinds, strict=True)), noisy)
 
 
-def _examples(table: Table, inputs: list[int], outputs: list[int], kinds: Mapping[int, Type]) -> Examples:
+def _examples(table: Table, inputs: list[int], outputs: list[int], kinds: Mapping[int, Type], noisy: bool) -> Examples:
     if set(kinds.values()) != {Type.STR}:
         table = table.without_empty_rows()
     elif table.empty_rows:
@@ -151,7 +162,8 @@ def _examples(table: Table, inputs: list[int], outputs: list[int], kinds: Mappin
         log.warning("%s, %s: the empty row is an example. Delete it if it is only spacing.", table.source, place)
     arguments, results = ([column_values(table, index, kinds[index]) for index in side] for side in (inputs, outputs))
     rows = list(map(Example, zip(*arguments, strict=True), zip(*results, strict=True)))
-    _check_agreement(table, arguments, rows, outputs)
+    if not noisy:
+        _check_agreement(table, arguments, rows, outputs)
     sides = (tuple(Column(table.names[index], kinds[index]) for index in side) for side in (inputs, outputs))
     return Examples(Signature(*sides), rows, [f"{table.unit} {number}" for number in table.numbers])
 

@@ -10,7 +10,7 @@ from evosynth.core.errors import InputError
 from evosynth.core.types import Signature, Type, is_value
 from evosynth.core.words import MAX_LENGTH
 from evosynth.primitives.catalogue import OPERATIONS
-from evosynth.primitives.linked.external import External
+from evosynth.primitives.linked.external import External, declared
 from evosynth.primitives.operation import MAX_ARGUMENTS, Operation
 from evosynth.register.features import MAX_SUBFUNCTIONS
 from evosynth.register.flow import MAX_DEPTH
@@ -124,10 +124,7 @@ def from_json(content: Any, signature: Signature, externals: Sequence[External] 
     """Raises `InputError` or pydantic's `ValidationError` unless the program is well typed and within the limits."""
     saved = _Program.model_validate(content)
     for declaration in saved.linked:
-        is_given = any(function.declaration == declaration for function in externals)
-        _expect(
-            is_given, f"it calls the linked function {declaration!r}; give its file with --link, or link= in Python"
-        )
+        declared(declaration, externals)
     signatures = [subfunction_signature(list(map(_type, s.arguments)), _type(s.result)) for s in saved.subfunctions]
     calls = [call_operation(index, each) for index, each in enumerate((signature, *signatures)) if is_callable(each)]
     added = (*calls, *externals)

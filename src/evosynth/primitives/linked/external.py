@@ -50,6 +50,14 @@ class External(Operation):
         return f"{self.symbol}({arguments}) -> {self.result_type(Type.INT).hint}"
 
 
+def declared(declaration: str, functions: Sequence[External]) -> External:
+    """The function that a saved program names."""
+    for function in functions:
+        if function.declaration == declaration:
+            return function
+    raise InputError(f"it calls the linked function {declaration!r}; give its file with --link, or link= in Python")
+
+
 def python_name(symbol: str) -> str:
     """What exported Python calls it."""
     return (

@@ -4,11 +4,11 @@ from evosynth.register.cgps.assembler import SCRATCH, SPECIAL, TOTAL, Assembler,
 from evosynth.register.cgps.dialect import SHIFTS, Op
 
 _BASES = {Base.LEVEL: 11, Base.CASES: 12, Base.END: 13, Base.OUT: 14, Base.CONSTANTS: 15}
-_CALLEE = 16
+_CALLEE, _LINK = 16, 30
 _FIRST_VECTOR = 16
 """A callee need not preserve the vector registers from here on."""
 
-_NOP, _PUSH_LINK, _POP_LINK = 0xD503201F, 0xF81F0FFE, 0xF84107FE
+_NOP, _PUSH, _POP = 0xD503201F, 0xF81F0FE0, 0xF84107E0
 _LOAD = 1 << 22
 _STORES = {4: 0xBD000000, 8: 0xFD000000, 16: 0x3D800000}
 _STORE_WORD, _STORE_ADDRESS = 0xB9000000, 0xF9000000
@@ -76,6 +76,16 @@ class _AArch64(Assembler):
     def store_total(self, place: Memory) -> bytes:
         return _access(_STORES[self.stride], _FIRST_VECTOR + TOTAL, place, self.stride)
 
+    def load_total(self, place: Memory) -> bytes:
+        return _access(_STORES[self.stride] | _LOAD, _FIRST_VECTOR + TOTAL, place, self.stride)
+
+    def call_compiled(self, place: Memory, result: Memory, number: int) -> bytes:
+        level = _BASES[Base.LEVEL]
+        places = enumerate((result.offset, result.offset, 0))
+        arguments = b"".join(_general(0x91000000 | offset << 10, register, level) for register, offset in places)
+        before = _code(0xD2800003 | number << 5, _PUSH | level)
+        return arguments + before + self.call(place) + _code(_POP | level)
+
     def point(self, base: Base, place: Memory) -> bytes:
         add_or_subtract = 0x91000000 if place.offset >= 0 else 0xD1000000
         return _general(add_or_subtract | abs(place.offset) << 10, _BASES[base], _BASES[place.base])
@@ -88,7 +98,7 @@ class _AArch64(Assembler):
 
     def call(self, place: Memory) -> bytes:
         branch = 0xD63F0000 | _CALLEE << 5
-        return _access(_STORE_ADDRESS | _LOAD, _CALLEE, place, 8) + _code(_PUSH_LINK, branch, _POP_LINK)
+        return _access(_STORE_ADDRESS | _LOAD, _CALLEE, place, 8) + _code(_PUSH | _LINK, branch, _POP | _LINK)
 
     def repeat(self, body: bytes) -> bytes:
         tested = body + _general(0xEB000000, 31, _BASES[Base.CASES], _BASES[Base.END])

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from evosynth.register.cgps.dialect import CALLS, MAX_REGISTERS, Dialect, Op, Step
+from evosynth.register.cgps.dialect import CALLS, LINKED, MAX_REGISTERS, Dialect, Op, Step
 
 
 class Base(IntEnum):
@@ -27,11 +27,14 @@ class Base(IntEnum):
 BODY = 0
 """A record's first word is the address of the body. The next are the values of the other bases, by their numbers."""
 CALL_TABLE = len(Base)
-_RECORD_HEAD = 64
+LINKED_ADDRESSES = CALL_TABLE + len(CALLS) + len(LINKED)
+LANES, LANE_CALLER, _IGNORED = range(LINKED_ADDRESSES + len(LINKED), LINKED_ADDRESSES + len(LINKED) + 3)
+RECORD_HEAD = 192
 
 ARGUMENTS = (MAX_REGISTERS, MAX_REGISTERS + 1)
 SCRATCH, SPECIAL, TOTAL = range(MAX_REGISTERS + 2, MAX_REGISTERS + 5)
 """`SPECIAL` holds 31 for masking shift counts, or 0.0."""
+_FIRST_INPUT = TOTAL + 1
 
 
 class Memory(NamedTuple):
@@ -66,7 +69,7 @@ class Assembler(ABC):
         self.item = np.dtype(dialect.numbers).itemsize
         self.stride = vector_bytes or self.item
         self.lanes = self.stride // self.item
-        self.record_bytes = -(-(_RECORD_HEAD + (MAX_REGISTERS + dialect.inputs) * self.stride) // 64) * 64
+        self.record_bytes = -(-(RECORD_HEAD + (_FIRST_INPUT + dialect.inputs) * self.stride) // 64) * 64
 
     @abstractmethod
     def operate(self, operation: Op, target: int, register: int, source: Source) -> bytes: ...
@@ -86,6 +89,13 @@ class Assembler(ABC):
 
     @abstractmethod
     def store_total(self, place: Memory) -> bytes: ...
+
+    @abstractmethod
+    def load_total(self, place: Memory) -> bytes: ...
+
+    @abstractmethod
+    def call_compiled(self, place: Memory, result: Memory, number: int) -> bytes:
+        """Call a Numba function of `LEVEL` and a number. Of our registers, only `LEVEL` survives it."""
 
     @abstractmethod
     def point(self, base: Base, place: Memory) -> bytes: ...
@@ -122,8 +132,8 @@ class Assembler(ABC):
             source = self.constant(operand - self.dialect.first_constant)
         elif operand >= self.dialect.registers:
             source = self._input(operand - self.dialect.registers)
-        if operation in CALLS:
-            header = _word(CALL_TABLE + CALLS.index(operation))
+        if operation >= Op.CALL_NEXT:
+            header = _word(CALL_TABLE + self.dialect.calls.index(operation))
             given = self.move(ARGUMENTS[0], register) + self.move(ARGUMENTS[1], source)
             return given + self.call(header) + self.move(target, ARGUMENTS[0])
         return self.move(target, source) if operation is Op.COPY else self.operate(operation, target, register, source)
@@ -137,6 +147,7 @@ class Assembler(ABC):
             self.function(self._each_value(keep_output)),
             self.RETURN,
             *(self._header(distance + 1) for distance in range(self.dialect.subfunctions)),
+            *map(self._linked_header, range(len(self.dialect.linked))),
         ]
         code, ends = b"", {}
         for piece in pieces:
@@ -148,33 +159,50 @@ class Assembler(ABC):
     def _input(self, position: int) -> Memory:
         return Memory(Base.CASES, position * self.stride)
 
+    def _saved(self, register: int) -> Memory:
+        return Memory(Base.LEVEL, RECORD_HEAD + register * self.stride)
+
+    def _load_bases(self) -> bytes:
+        special = self.move(SPECIAL, self.constant(self.dialect.constants.index(0 if self.dialect.is_float else 31)))
+        return b"".join(self.load_base(base, _word(base)) for base in Base if base is not Base.LEVEL) + special
+
     def _each_value(self, use_output: bytes) -> bytes:
         dialect = self.dialect
-        start = [self.load_base(base, _word(base)) for base in Base if base is not Base.LEVEL]
-        special = self.move(SPECIAL, self.constant(dialect.constants.index(0 if dialect.is_float else 31)))
         inputs = (self.move(register, self._input(register % dialect.inputs)) for register in range(dialect.registers))
         onward = self.point(Base.CASES, self._input(dialect.inputs + 1))
-        return b"".join([*start, special, self.repeat(b"".join([*inputs, self.call(_word(BODY)), use_output, onward]))])
+        return self._load_bases() + self.repeat(b"".join([*inputs, self.call(_word(BODY)), use_output, onward]))
 
     def _header(self, distance: int) -> bytes:
         """Gives the callee registers of its own, and its two arguments by turns in them and in place of the inputs."""
         registers, step = range(self.dialect.registers), distance * self.record_bytes
-        values = [
-            Memory(Base.LEVEL, _RECORD_HEAD + n * self.stride) for n in range(MAX_REGISTERS + self.dialect.inputs)
-        ]
         return b"".join(
             [
-                *(self.store(values[register], register) for register in registers),
+                *(self.store(self._saved(register), register) for register in registers),
                 self.store_base(_word(Base.CASES), Base.CASES),
                 self.point(Base.LEVEL, Memory(Base.LEVEL, step)),
-                *(self.store(place, ARGUMENTS[n % 2]) for n, place in enumerate(values[MAX_REGISTERS:])),
-                self.point(Base.CASES, values[MAX_REGISTERS]),
+                *(self.store(self._saved(_FIRST_INPUT + n), ARGUMENTS[n % 2]) for n in range(self.dialect.inputs)),
+                self.point(Base.CASES, self._saved(_FIRST_INPUT)),
                 *(self.move(register, ARGUMENTS[register % 2]) for register in registers),
                 self.call(_word(BODY)),
                 self.move(ARGUMENTS[0], 0),
                 self.point(Base.LEVEL, Memory(Base.LEVEL, -step)),
                 self.load_base(Base.CASES, _word(Base.CASES)),
-                *(self.move(register, values[register]) for register in registers),
+                *(self.move(register, self._saved(register)) for register in registers),
+                self.RETURN,
+            ]
+        )
+
+    def _linked_header(self, number: int) -> bytes:
+        registers = (*range(self.dialect.registers), *ARGUMENTS)
+        return b"".join(
+            [
+                *(self.store(self._saved(register), register) for register in registers),
+                *(self.store_base(_word(base), base) for base in Base if base is not Base.LEVEL),
+                self.store_total(self._saved(TOTAL)),
+                self.call_compiled(_word(LANE_CALLER), _word(_IGNORED), number),
+                self.load_total(self._saved(TOTAL)),
+                self._load_bases(),
+                *(self.move(register, self._saved(register)) for register in registers),
                 self.RETURN,
             ]
         )

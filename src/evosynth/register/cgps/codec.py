@@ -14,7 +14,7 @@ from evosynth.core.errors import InputError
 from evosynth.core.intrinsics import Pointer, advance, data, move, pointer_at, shift_down, wrapping_multiply
 from evosynth.core.kernel import inlined, kernel
 from evosynth.core.population import Genomes, Indices
-from evosynth.register.cgps.dialect import Dialect, Functions
+from evosynth.register.cgps.dialect import LINKED, Dialect, Functions, Op
 from evosynth.register.cgps.targets import INTERPRETER, TARGETS
 from evosynth.register.layout import Record
 
@@ -25,7 +25,8 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 _SIZES = ("width", "capacity", "functions", "share", "row", "return_size", "registers", "inputs", "operands")
 _LAYOUT = np.dtype(
     [(name, np.int64) for name in (*_SIZES, "operation_count", "step_count", "slots", "buckets", "bucket_mask")]
-    + [("operations", np.int64, 16), ("return", np.uint8, 8), ("operand_draws", np.int16, OPERAND_DRAWS)]
+    + [("operations", np.int64, len(Op)), ("linked", np.int64, len(LINKED))]
+    + [("return", np.uint8, 8), ("operand_draws", np.int16, OPERAND_DRAWS)]
 )
 
 
@@ -67,6 +68,7 @@ class Codec:
         for name, value in fields.items():
             layout[name] = value
         layout["operations"][0, : len(dialect.operations)] = dialect.operations
+        layout["linked"][0, : len(dialect.linked)] = [function.address for function in dialect.linked]
         layout["return"][0, : len(self.footer)] = list(self.footer)
         return layout
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.errors import InputError, unknown_name
+from evosynth.primitives.linked.external import External
 
 Numbers: TypeAlias = Literal["int32", "float32", "float64"]
 
@@ -39,11 +40,13 @@ class Op(IntEnum):
     CALL_NEXT = 11
     """Calls count from the caller, so they are valid in any function. One past the last gives its first argument."""
     CALL_SECOND = 12
+    LINKED_1, LINKED_2, LINKED_3, LINKED_4, LINKED_5, LINKED_6 = range(13, 19)
 
 
 WORD_OPERATIONS = tuple(Op)[: Op.DIVIDE]
 FLOAT_OPERATIONS = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.SQUARE_ROOT, Op.COPY)
 CALLS = (Op.CALL_NEXT, Op.CALL_SECOND)
+LINKED = tuple(Op)[Op.LINKED_1 :]
 SHIFTS = (Op.SHIFT_LEFT, Op.SHIFT_RIGHT)
 UNARY = (Op.SQUARE_ROOT, Op.COPY)
 """These read only the operand."""
@@ -76,6 +79,7 @@ class Dialect:
     registers: int = 4
     max_length: int = 32
     subfunctions: int = 0
+    linked: tuple[External, ...] = ()
 
     @property
     def is_float(self) -> bool:
@@ -83,7 +87,12 @@ class Dialect:
 
     @property
     def operations(self) -> tuple[Op, ...]:
-        return (*self.arithmetic, *CALLS[: self.subfunctions])
+        return (*self.arithmetic, *self.calls)
+
+    @property
+    def calls(self) -> tuple[Op, ...]:
+        """In the order of the call table."""
+        return (*CALLS[: self.subfunctions], *LINKED[: len(self.linked)])
 
     @property
     def constants(self) -> Sequence[float]:

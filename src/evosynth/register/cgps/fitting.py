@@ -1,6 +1,7 @@
 """Judges a formula of floats as its export would run, fits its constants, and makes it shorter."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -8,15 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.population import Verdict
-from evosynth.register.cgps.formula import CONSTANT, Formula, Node, evaluate, pruned, size_of, without_uncalled
+from evosynth.register.cgps.formula import CONSTANT, Formula, Node, Nodes, evaluate, pruned, size_of, without_uncalled
 
 Floats: TypeAlias = NDArray[np.float64]
 
-_SEARCH_ROWS, _FINAL_ROWS = 256, 2048
+_SEARCH_ROWS, _FINAL_ROWS = 128, 2048
 """Constants are fitted on at most so many examples."""
-_ITERATIONS = 25
+_SUMS, _PRODUCTS = ("float_add", "float_subtract"), ("float_multiply", "float_divide")
+_ITERATIONS = 12
 _RELATIVE_STEP = 1e-7
-_CONVERGED = 1e-4
+_CONVERGED = 1e-3
 _SLACK = 1.005
 """A plainer formula may have this many times the squared error."""
 
@@ -45,14 +47,15 @@ class Fitter:
         intercept = float(expected.mean() - slope * outputs.mean())
         if not math.isfinite(intercept):
             return formula
-        last = len(formula[0]) - 1
+        nodes = _weighted(formula[0])
+        last = len(nodes) - 1
         line = (
             Node(CONSTANT, (), slope),
             Node("float_multiply", (last + 1, last)),
             Node(CONSTANT, (), intercept),
             Node("float_add", (last + 2, last + 3)),
         )
-        return self._fitted(((*formula[0], *line), *formula[1:]), _SEARCH_ROWS)
+        return self._fitted(((*nodes, *line), *formula[1:]), _SEARCH_ROWS)
 
     @np.errstate(all="ignore")
     def polished(self, formula: Formula) -> Formula:
@@ -75,7 +78,7 @@ class Fitter:
             value = formula[0][index].value
             rounded = (_with(formula, {index: float(f"{value:.{digits}g}")}) for digits in range(1, 16))
             formula = next(filter(is_good, rounded), formula)
-        return formula
+        return (_with_plain_signs(formula[0]), *formula[1:])
 
     def _without(self, formula: Formula, index: int) -> Iterator[Formula]:
         """The formula with one operation replaced by its mean, or by one of its operands."""
@@ -95,7 +98,7 @@ class Fitter:
 
         def residuals(points: Floats) -> Any:
             constants = {place: points[:, [column]] for column, place in enumerate(places)}
-            return evaluate(formula, columns, constants)[-1] - columns[-1]
+            return evaluate(formula, columns, constants)[-1] - np.tile(columns[-1], (len(points), 1))
 
         point = np.array([formula[0][place].value for place in places])
         # Several dampings are tried side by side, which costs NumPy little more than one.
@@ -117,6 +120,36 @@ class Fitter:
             if not errors[best] < (1 - _CONVERGED) * error:
                 break
         return _with(formula, dict(zip(places, point.tolist(), strict=True)))
+
+
+def _weighted(nodes: Nodes) -> Nodes:
+    """With a factor of one, for fitting to change, on a term of each sum that has no constant to do that."""
+    grown: list[Node] = []
+    places: list[int] = []
+
+    def is_scaled(term: Node) -> bool:
+        return term.kind in _PRODUCTS and any(nodes[factor].kind == CONSTANT for factor in term.operands)
+
+    for node in nodes:
+        operands, terms = [places[n] for n in node.operands], [nodes[n] for n in node.operands]
+        if node.kind in _SUMS and not any(term.kind == CONSTANT for term in terms) and not is_scaled(terms[1]):
+            grown += [Node(CONSTANT, (), 1.0), Node("float_multiply", (len(grown), operands[1]))]
+            operands[1] = len(grown) - 1
+        places.append(len(grown))
+        grown.append(node._replace(operands=tuple(operands)))
+    return tuple(grown)
+
+
+def _with_plain_signs(nodes: Nodes) -> Nodes:
+    """`a - -2 * b` as `a + 2 * b`, and likewise for a sum."""
+    plain, uses = list(nodes), Counter(operand for node in nodes for operand in node.operands)
+    for index, (kind, operands, _) in enumerate(nodes):
+        if kind in _SUMS and uses[operands[1]] == 1 and nodes[operands[1]].kind in _PRODUCTS:
+            for factor in nodes[operands[1]].operands:
+                if nodes[factor].kind == CONSTANT and nodes[factor].value < 0 and uses[factor] == 1:
+                    plain[factor] = Node(CONSTANT, (), -nodes[factor].value)
+                    plain[index] = Node(_SUMS[plain[index].kind == _SUMS[0]], operands)
+    return tuple(plain)
 
 
 def _constants(formula: Formula) -> list[int]:

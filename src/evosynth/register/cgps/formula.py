@@ -8,9 +8,9 @@ import numpy as np
 
 from evosynth.primitives.catalogue import OPERATIONS
 from evosynth.primitives.operation import Operation
-from evosynth.register.cgps.dialect import CALLS, UNARY, Dialect, Functions, Op, Step
+from evosynth.register.cgps.dialect import CALLS, LINKED, UNARY, Dialect, Functions, Op, Step
 
-INPUT, CONSTANT, CALL = "input", "constant", "call"
+INPUT, CONSTANT, CALL, EXTERNAL = "input", "constant", "call", "external"
 """The kinds of node that are not operations."""
 
 
@@ -60,6 +60,9 @@ def _function(steps: Sequence[Step], place: int, later: Formula, dialect: Dialec
                 given if Node(INPUT, (), n) in later[distance] else len(nodes) - 1 for n, given in enumerate(operands)
             )
             nodes.append(Node(CALL, tuple(read), place + 1 + distance))
+        elif op in LINKED:
+            function = dialect.linked[LINKED.index(op)]
+            nodes.append(Node(EXTERNAL, operands[: len(function.parameters)], function))
         else:
             nodes.append(Node(operation_of(op, dialect).name, operands[op in UNARY :]))
         held[target] = len(nodes) - 1

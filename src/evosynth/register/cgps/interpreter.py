@@ -9,6 +9,7 @@ from evosynth.core.kernel import inlined, inner
 from evosynth.problem.limits import MOST_INPUTS
 from evosynth.register.cgps.codec import fields_of, length_of
 from evosynth.register.cgps.dialect import CONSTANTS, MAX_LENGTH, MAX_REGISTERS, MAX_SUBFUNCTIONS, Op
+from evosynth.register.cgps.linked import call_linked
 from evosynth.register.layout import Record
 
 # The values are the constants, a zero, and then each function's registers and inputs.
@@ -34,7 +35,8 @@ def unpack(layout: Record, genome: Pointer, steps: Pointer) -> None:
             place, target, register, operand = fields_of(layout, pointer_at(address(body), np.int32)[index])
             step[0], step[1], step[2] = layout.operations[place], bank + target, bank + register
             step[3] = bank + operand if operand < constant else operand - constant
-            if step[0] >= Op.CALL_NEXT and function + 1 + step[0] - Op.CALL_NEXT.value >= layout.functions:
+            callee = function + 1 + step[0] - Op.CALL_NEXT.value
+            if Op.CALL_NEXT <= step[0] <= Op.CALL_SECOND and callee >= layout.functions:
                 step[0], step[3] = Op.COPY.value, step[2]
             step = advance(step, _FIELDS)
         step[0], step[1], step[2], step[3] = _RETURN if function else _FINISH, bank, bank, bank
@@ -81,6 +83,8 @@ def interpret(layout: Record, steps: Pointer, values: Pointer, case: Pointer) ->
             depth -= 1
             at = callers[depth]
             values[steps[at - _FIELDS + 1]] = a
+        elif operation >= Op.LINKED_1:
+            values[target] = call_linked(layout.linked[operation - Op.LINKED_1.value], int(a), int(b))
         else:
             callee = at // _FUNCTION + 1 + operation - Op.CALL_NEXT.value
             bank = advance(values, RESULT + callee * _BANK)

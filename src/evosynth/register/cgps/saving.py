@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from evosynth.core.errors import InputError
 from evosynth.core.types import Signature
+from evosynth.primitives.linked.external import External, declared
+from evosynth.problem.limits import MOST_INPUTS
 from evosynth.register.cgps.columns import check_columns
 from evosynth.register.cgps.dialect import (
     MAX_LENGTH,
@@ -23,11 +25,12 @@ from evosynth.register.cgps.dialect import (
     arithmetic_named,
 )
 from evosynth.register.cgps.formula import CALL, CONSTANT, INPUT, Formula, Node, formula_of, operation_of
+from evosynth.register.cgps.linked import check_linked
 from evosynth.register.cgps.targets import INTERPRETER, TARGETS
 
 _Texts: TypeAlias = list[list[str]]
 _SavedNode: TypeAlias = tuple[str, list[int], int | float]
-_MOST_NODES = 3 * MAX_LENGTH + 4
+_MOST_NODES = 4 * MAX_LENGTH + MOST_INPUTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,8 @@ class _Saved(BaseModel):
     registers: int = Field(ge=1, le=MAX_REGISTERS)
     max_length: int = Field(ge=1, le=MAX_LENGTH)
     target: str
+    linked: list[str] = []
+    """Declarations. Where the functions come from is not saved."""
     functions: _Texts = Field(min_length=1, max_length=1 + MAX_SUBFUNCTIONS)
     fitted: list[Annotated[list[_SavedNode], Field(min_length=1, max_length=_MOST_NODES)]] | None = Field(
         None, min_length=1, max_length=1 + MAX_SUBFUNCTIONS
@@ -65,19 +70,22 @@ def to_json(evolved: Evolved) -> dict[str, Any]:
         registers=dialect.registers,
         max_length=dialect.max_length,
         target=evolved.target,
+        linked=[function.declaration for function in dialect.linked],
         functions=functions_to_json(evolved.functions, dialect),
         fitted=[[(n.kind, list(n.operands), n.value) for n in nodes] for nodes in evolved.fitted or ()] or None,
-    ).model_dump(mode="json", exclude_none=True)
+    ).model_dump(mode="json", exclude_defaults=True)
 
 
-def from_json(content: Any, signature: Signature) -> Evolved:
+def from_json(content: Any, signature: Signature, externals: Sequence[External] = ()) -> Evolved:
     """Raises `InputError` or pydantic's `ValidationError` unless all is valid."""
     saved = _Saved.model_validate(content)
     check_columns(signature, saved.numbers)
     if saved.target not in (*TARGETS, INTERPRETER):
         raise InputError(f"there is no kind of code called {saved.target!r}")
+    linked = tuple(declared(declaration, externals) for declaration in saved.linked)
+    check_linked(linked, saved.numbers)
     arithmetic, sizes = arithmetic_named(saved.operations, saved.numbers), (saved.registers, saved.max_length)
-    dialect = Dialect(saved.numbers, arithmetic, len(signature.inputs), *sizes, len(saved.functions) - 1)
+    dialect = Dialect(saved.numbers, arithmetic, len(signature.inputs), *sizes, len(saved.functions) - 1, linked)
     fitted = _formula(saved.fitted, dialect) if saved.fitted else None
     return Evolved(dialect, saved.target, _functions(saved.functions, dialect), fitted)
 

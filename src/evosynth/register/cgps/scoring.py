@@ -10,14 +10,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from evosynth.core.callbacks import call_at
+from evosynth.core.callbacks import call_at, compiled_address
 from evosynth.core.intrinsics import Pointer, address, advance, data, local, pointer_at
 from evosynth.core.kernel import inlined, inner, kernel
 from evosynth.core.population import Errors, Indices
-from evosynth.register.cgps.assembler import BODY, CALL_TABLE, Assembler, Base
+from evosynth.register.cgps.assembler import BODY, CALL_TABLE, LANE_CALLER, LANES, LINKED_ADDRESSES, Assembler, Base
 from evosynth.register.cgps.codec import Bytes, Codec
 from evosynth.register.cgps.dialect import CONSTANTS, MAX_SUBFUNCTIONS
 from evosynth.register.cgps.interpreter import RESULT, STEP_WORDS, VALUES, interpret, unpack
+from evosynth.register.cgps.linked import call_on_lanes
 from evosynth.register.layout import Record
 from evosynth.register.native import PRELUDE_BYTES, CodeMemory, run, synchronise
 
@@ -75,7 +76,10 @@ def call_records(assembler: Assembler, routines: int) -> tuple[Indices, Array]:
     records = aligned(np.zeros((1 + 2 * MAX_SUBFUNCTIONS, assembler.record_bytes // 8), np.int64))
     records[:, BODY] = routines + entries.empty_body
     records[:, Base.CONSTANTS] = constants[assembler.CONSTANT_BIAS].ctypes.data
-    records[:, CALL_TABLE : CALL_TABLE + dialect.subfunctions] = [routines + entry for entry in entries.headers]
+    records[:, CALL_TABLE : CALL_TABLE + len(dialect.calls)] = [routines + entry for entry in entries.headers]
+    if dialect.linked:
+        records[:, [LANES, LANE_CALLER]] = assembler.lanes, compiled_address(call_on_lanes)
+        records[:, LINKED_ADDRESSES : LINKED_ADDRESSES + len(dialect.linked)] = [f.address for f in dialect.linked]
     return records, constants
 
 

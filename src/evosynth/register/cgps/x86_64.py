@@ -9,6 +9,7 @@ _GENERAL = (0, 1, 2, 3, 7, 5, 8, 9, 13, 14)
 _PRESERVED = (3, 5, 12, 13, 14, 15)
 _FIRST_ARGUMENT = 7
 
+_ZERO_UPPER = b"\xc5\xf8\x77"
 _IGNORED_PREFIX, _MOST_PREFIXES = b"\x2e", 3
 _NOPS = [
     bytes.fromhex(nop)
@@ -86,6 +87,17 @@ class _X86(Assembler):
     def call(self, place: Memory) -> bytes:
         return _plain(b"\xff", 2, place)
 
+    def call_compiled(self, place: Memory, result: Memory, number: int) -> bytes:
+        level, stack = _BASES[Base.LEVEL], 4
+        arguments = (
+            _plain(b"\x8d", 7, result, True) + _plain(b"\x8d", 6, result, True) + _plain(b"\x8b", 2, level, True)
+        )
+        arguments += b"\xb9" + number.to_bytes(4, "little")
+        # The callee preserves rbx and rbp, which keep the record and the unaligned stack pointer meanwhile.
+        before = _plain(b"\x8b", 3, level, True) + _plain(b"\x8b", 5, stack, True) + b"\x48\x83\xe4\xf0"
+        after = _plain(b"\x8b", stack, 5, True) + _plain(b"\x8b", level, 3, True)
+        return arguments + before + _ZERO_UPPER + self.call(place) + after
+
     def repeat(self, body: bytes) -> bytes:
         tested = body + _plain(b"\x3b", _BASES[Base.CASES], _BASES[Base.END], wide=True) + b"\x0f\x85"
         return tested + (-len(tested) - 4).to_bytes(4, "little", signed=True)
@@ -95,8 +107,7 @@ class _X86(Assembler):
             return b"".join(b"\x41" * (register > 7) + bytes([opcode | register & 7]) for register in registers)
 
         level = _plain(b"\x8b", _BASES[Base.LEVEL], _FIRST_ARGUMENT, wide=True)
-        zero_upper = b"\xc5\xf8\x77"
-        return each(0x50, _PRESERVED) + level + body + zero_upper + each(0x58, _PRESERVED[::-1]) + self.RETURN
+        return each(0x50, _PRESERVED) + level + body + _ZERO_UPPER + each(0x58, _PRESERVED[::-1]) + self.RETURN
 
     def padded(self, code: bytes, width: int) -> bytes:
         """A few ignored prefixes cost nothing to run, unlike a no-op."""
@@ -138,6 +149,9 @@ class Vectors(_X86):
 
     def store_total(self, place: Memory) -> bytes:
         return self.store(place, TOTAL)
+
+    def load_total(self, place: Memory) -> bytes:
+        return self.move(TOTAL, place)
 
     def _float(self, opcode: int, target: int, register: int, source: Source) -> bytes:
         double = self.item == 8
@@ -181,3 +195,6 @@ class Words(_X86):
 
     def store_total(self, place: Memory) -> bytes:
         return _vex(_F3, _0F, 0x11, TOTAL, 0, place)
+
+    def load_total(self, place: Memory) -> bytes:
+        return _vex(_F3, _0F, 0x10, TOTAL, 0, place)

@@ -3,7 +3,7 @@
     python benchmarks/studies.py overhead [--engine push] [--runs 12]
     python benchmarks/studies.py many [--runs 10000]
 
-`many` times what is done with stored runs, so it does only 100 and fills the folder with copies of them.
+`many` times what is done with stored runs, so it does only 20 and fills the folder with copies of them.
 """
 
 import argparse
@@ -18,13 +18,13 @@ import evosynth
 from evosynth import benchmarks
 from evosynth.api.settings import resolve_settings
 from evosynth.api.solve import solve
-from evosynth.studies.folder import Folder
+from evosynth.studies.folder import Folder, file_name
 from evosynth.studies.packing import pack
 from evosynth.studies.trial import set_up
 
 PROBLEM = "psb1/double-letters"
-ABOUT_A_SECOND = {"register": {"generations": 400}, "push": {"preset": "helmuth2016", "generations": 4}}
-REAL_RUNS = 25
+ABOUT_A_SECOND = {"register": {"generations": 250}, "push": {"preset": "helmuth2016", "generations": 4}}
+REAL_RUNS = 5
 TINY = """
 problems = ["a.csv", "b.csv"]
 runs = {runs}
@@ -85,8 +85,10 @@ def many(out, runs):
         real = [folder.read(names, run, with_history=True) for run in range(REAL_RUNS)]
         for run in range(REAL_RUNS, runs // 4):
             record, history = real[run % REAL_RUNS]
-            folder.store(names, run, pack(record.model_dump() | {"run": run}, history), None)
+            path = folder.path / "runs" / file_name(*names) / f"{run}.jsonl.gz"
+            path.write_bytes(pack(record.model_dump() | {"run": run}, history))
     commands = {"resuming and reporting": ["study", "tiny.toml", "--out", "study"], "reporting": ["report", "study"]}
+    print(f"{runs:,} runs are stored", flush=True)
     for label, command in commands.items():
         started = time.monotonic()
         subprocess.run([sys.executable, "-m", "evosynth", *command], cwd=out, check=True, capture_output=True)

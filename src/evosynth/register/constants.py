@@ -156,7 +156,7 @@ def _offer_from_output(pool: _Pool, kind: Type, wanted: Sequence[Value], rows: S
             pool.offer(kind, value, 5)
     if kind.element is not None:
         for end in _shared_ends([value[:_LONGEST] for value in wanted], [value[-_LONGEST:] for value in wanted]):
-            pool.offer(kind, end, 20)
+            pool.offer(kind, end, 20, Role.VALUE, Role.PATTERN)
     if leaf is Type.STR:
         sources = ["\0".join(map(str, _leaves(row.inputs))) for row in rows]
         texts = [list(_leaves([value])) for value in wanted]

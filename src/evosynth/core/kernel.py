@@ -17,6 +17,8 @@ import numba
 import platformdirs
 from numba.core import event, types
 
+from evosynth.core.interrupts import hold_interrupts_in_compiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger("evosynth")
@@ -120,6 +122,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 _NOTICE = _CompileNotice()
 event.register("numba:compile", _NOTICE)
+hold_interrupts_in_compiler()
 
 
 @contextlib.contextmanager

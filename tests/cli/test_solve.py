@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from evosynth.api.program import Program
 from evosynth.cli import main
 
 AREAS = "width,height,area\n" + "".join(f"{w},{h},{w * h}\n" for w, h in [(2, 3), (4, 5), (7, 1), (9, 9), (12, 6)])
@@ -119,6 +120,48 @@ def test_ctrl_c_writes_the_best_so_far(evosynth):
         out, _ = child.communicate(timeout=60)
     assert child.returncode == 130
     assert "def solution(n: int)" in out == Path("best.py").read_text()
+
+
+@pytest.mark.parametrize("rows", [5, 1])
+def test_ctrl_c_during_a_check_keeps_the_program(evosynth, monkeypatch, ctrl_c, rows):
+    Path("test.csv").write_text("width,height,area\n3,4,12\n")
+    check = Program.check
+    monkeypatch.setattr(
+        Program, "check", lambda self, cases, *rest: ctrl_c() if len(cases) == rows else check(self, cases, *rest)
+    )
+    status, out, _ = evosynth("solve areas.csv --test test.csv -o area.py --run-dir run --seed 1 --json")
+    report, is_checked = json.loads(out), rows == 1
+    assert (status, report["solved"], "test" in report) == (130, is_checked, not is_checked)
+    assert report["source"].endswith("return width * height\n")
+    assert report["source"].startswith("def" if is_checked else "# Partial: it was interrupted before it was checked")
+    assert report["source"] == Path("area.py").read_text() == evosynth("export run/program.json")[1]
+
+
+def test_a_closed_pipe_does_not_lose_the_files(evosynth):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "evosynth", "solve", "areas.csv", "-o", "area.py", "--run-dir", "run", "--seed=1"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True, check=False)
+    os.close(writing)
+    assert "Traceback" not in done.stderr
+    assert "return width * height" in Path("area.py").read_text() == evosynth("export run/program.json")[1]
+
+
+def test_standard_input_serves_only_one_file(evosynth):
+    status, _, err = evosynth("solve - --test -")
+    assert (status, "not both" in err) == (2, True)
+
+
+def test_run_writes_results_unlike_any_example(evosynth, monkeypatch):
+    def function(width, height):
+        return [10**5000, [1.5, 1e308 * 10, -1e308 * 10, float("nan")]][width] if height else range(2**-1)
+
+    evosynth("solve areas.csv --run-dir run --seed 1")
+    monkeypatch.setattr(Program, "function", staticmethod(function))
+    Path("new.csv").write_text("width,height\n0,1\n1,1\n0,0\n")
+    status, out, err = evosynth("run run/program.json new.csv")
+    assert (status, out.splitlines()[1:]) == (1, ["0,1,1" + "0" * 5000, '1,1,"[1.5, 1e999, -1e999, null]"', "0,0,"])
+    assert "input 3: TypeError" in err
 
 
 def test_help_does_not_load_the_compiler():

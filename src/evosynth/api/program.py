@@ -40,10 +40,12 @@ class Failure:
 class Score:
     total: int
     failures: tuple[Failure, ...]
+    is_checked: bool = True
+    """False if Ctrl-C cut the check short. No example then counts as passed."""
 
     @property
     def passed(self) -> int:
-        return self.total - len(self.failures)
+        return self.total - len(self.failures) if self.is_checked else 0
 
     @property
     def rms_error(self) -> float | None:

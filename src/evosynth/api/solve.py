@@ -55,7 +55,7 @@ class Result:
     @property
     def solved(self) -> bool:
         """Whether the exported source passed every example."""
-        return not self.train.failures
+        return self.train.passed == self.train.total
 
     @property
     def source(self) -> str:
@@ -105,6 +105,8 @@ def solve(
             program = replace(
                 program, caveat=f"it fails {len(score.failures)} of {score.total} examples{score.error_clause}."
             )
+        elif not score.is_checked:
+            program = replace(program, caveat="it was interrupted before it was checked.")
         progress = run.progress
         return Result(program, score, settings, seconds, progress.generations, progress.executions, run.interrupted)
 
@@ -166,9 +168,15 @@ class _Run:
         return genome
 
     def checked(self, genome: Genomes, accepts: Accepts | None) -> tuple[Program, Score]:
-        program = Program(self._settings.engine, self._examples.signature, self._engine.code(genome), self._name)
-        program = replace(program, link=self._settings.link)
-        return program, program.check(self._examples, self._settings.tolerance, accepts)
+        program = None
+        with self._interruptible():
+            program = self._program(genome)
+            return program, program.check(self._examples, self._settings.tolerance, accepts)
+        return program or self._program(genome), Score(len(self._examples), (), is_checked=False)
+
+    def _program(self, genome: Genomes) -> Program:
+        settings, code = self._settings, self._engine.code(genome)
+        return Program(settings.engine, self._examples.signature, code, self._name, link=settings.link)
 
     def reject(self, failures: int) -> bool:
         """Take the champion's title away, and say whether another attempt may follow."""

@@ -35,7 +35,7 @@ def run(
         try:
             given = function(*inputs)
             rows.append((*inputs, *given) if len(signature.outputs) > 1 else (*inputs, given))
-        except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
+        except Exception as error:  # on inputs unlike the examples, `2**-1` may become an index, or a text fill memory
             rows.append((*inputs, *[None] * len(signature.outputs)))
             faults.append(f"input {number}: {type(error).__name__}: {error}")
     names = [column.name for column in (*signature.inputs, *signature.outputs)]

@@ -49,6 +49,9 @@ def solve(
 
     Exit status: 0 solved, 1 not solved, 2 bad input, 130 interrupted.
     """
+    if file == test == Path("-"):
+        raise InputError("standard input can give the examples or the test examples, but not both")
+
     from evosynth.problem.readers import read_examples, read_test_examples
 
     budgets = {"time_limit": time_limit, "generations": generations, "executions": executions}
@@ -87,18 +90,29 @@ def solve(
                     watcher(status)
 
             result = api.solve(examples, settings, name, watch=watch)
-        tested = result.program.check(unseen, settings.tolerance) if unseen else None
+
+        interrupted, tested = result.interrupted, None
+
+        def keep() -> None:
+            if folder and chronicle:
+                if folder.keep(result):
+                    chronicle.write(folder.path, file.name, result, tested)
+                else:
+                    print(f"{folder.path} keeps its earlier program, which is at least as good.", file=sys.stderr)
+
+        # Each is done even if another fails, as on a closed pipe or a full disk. The last one listed goes first.
+        stack.callback(keep)
+        if out:
+            stack.callback(write_atomically, out, result.source)
+        stack.callback(lambda: print(_printed(result, tested, as_json), flush=True))
+        try:
+            tested = result.program.check(unseen, settings.tolerance) if unseen else None
+        except KeyboardInterrupt:
+            interrupted = True
+            say("Interrupted before the test examples were checked.")
         for line in _verdict(result, tested):
             say(line)
-    print(json.dumps(_summary(result, tested)) if as_json else result.source.rstrip("\n"), flush=True)
-    if out:
-        write_atomically(out, result.source)
-    if folder and chronicle:
-        if folder.keep(result):
-            chronicle.write(folder.path, file.name, result, tested)
-        else:
-            print(f"{folder.path} keeps its earlier program, which is at least as good.", file=sys.stderr)
-    raise Exit(130 if result.interrupted else 0 if result.solved else 1)
+    raise Exit(130 if interrupted else 0 if result.solved else 1)
 
 
 def _column_type(text: str) -> tuple[str, str]:
@@ -112,7 +126,8 @@ def _verdict(result: "Result", tested: "Score | None") -> Iterator[str]:
     ending = "Interrupted" if result.interrupted else "Solved" if result.solved else "Not solved"
     effort = f"{result.seconds:.1f} s ({result.generations:,} generations, seed {result.seed})"
     passes = f"{result.train.passed:,} of {result.train.total:,} examples{result.train.error_clause}"
-    yield f"{ending} after {effort}: the function passes {passes}."
+    outcome = f"passes {passes}" if result.train.is_checked else "was not checked"
+    yield f"{ending} after {effort}: the function {outcome}."
     yield from _failures(result.train)
     if tested:
         yield f"It passes {tested.passed:,} of {tested.total:,} test examples{tested.error_clause}."
@@ -127,6 +142,10 @@ def _failures(score: "Score") -> Iterator[str]:
         yield f"  {failure.place}: for {inputs} it {failure.outcome[:100]}; expected {brief.repr(failure.expected)}"
     if len(score.failures) > _FAILURES_SHOWN:
         yield f"  and {len(score.failures) - _FAILURES_SHOWN:,} more"
+
+
+def _printed(result: "Result", tested: "Score | None", as_json: bool) -> str:
+    return json.dumps(_summary(result, tested)) if as_json else result.source.rstrip("\n")
 
 
 def _summary(result: "Result", tested: "Score | None") -> dict[str, Any]:

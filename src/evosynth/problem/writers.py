@@ -1,6 +1,8 @@
 """Rows of values as text that the readers take back unchanged."""
 
+import decimal
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -11,7 +13,7 @@ from evosynth.problem.table import log
 # Quoted is whatever has a separator, a space at either end, or the look of something other than text.
 _BARE = re.compile(r'(?!(?i:true|false|n/?a|null|none|nan|inf|infinity)\Z|sep=)[^\W\d][^,;|"\t\r\n]*(?<![\s:])')
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+].*[A-Za-z(])", re.DOTALL)
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def format_rows(names: Sequence[str], rows: Iterable[Sequence[Value]], format: Literal["csv", "jsonl"]) -> str:
@@ -35,3 +37,12 @@ def _cell(value: Value) -> str:
     text = value if isinstance(value, str) else _encode(value)
     is_bare = _BARE.fullmatch(text) if isinstance(value, str) else not isinstance(value, list)
     return text if is_bare else '"{}"'.format(text.replace('"', '""'))
+
+
+def _encode(value: Value) -> str:
+    """As JSON, which has no infinity or NaN. Python's own encoder also refuses the longest integers."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_encode, value))}]"
+    if isinstance(value, float) and not math.isfinite(value):
+        return "null" if math.isnan(value) else "1e999" if value > 0 else "-1e999"
+    return str(decimal.Decimal(value)) if type(value) is int else _as_json(value)

@@ -154,3 +154,15 @@ def test_bad_settings_are_refused(settings, message):
 def test_settings_can_be_written_and_read_back():
     settings = resolve_settings({"selection": {"name": "tournament", "size": 3}, "restarts": False, "seed": 4})
     assert resolve_settings(settings.model_dump()) == settings
+
+
+def test_ctrl_c_does_not_wait_for_a_check_of_very_many_examples(ctrl_c):
+    examples = [(n, n * n % 1009) for n in range(20_001)]
+    result = evosynth.synthesize(examples, seed=1, threads=1, generations=2, simplify=False, watch=ctrl_c)
+    assert (result.interrupted, result.solved, result.train.is_checked) == (True, False, False)
+    assert result.source.startswith("# Partial: it was interrupted before it was checked.\n")
+
+
+def test_a_name_must_be_text():
+    with pytest.raises(evosynth.InputError, match="3 cannot be the name"):
+        evosynth.synthesize([(1, 2)], name=3)

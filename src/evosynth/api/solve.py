@@ -27,6 +27,8 @@ from evosynth.search.loop import evolve
 
 _SIMPLIFYING_SHARE, _SIMPLIFYING_SECONDS = 0.05, 0.5
 """The search leaves the lesser of these for making a partial result readable."""
+_CHECKED_AFTER_CTRL_C = 20_000
+"""More examples than this would keep the user waiting."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +173,8 @@ class _Run:
         program = None
         with self._interruptible():
             program = self._program(genome)
-            return program, program.check(self._examples, self._settings.tolerance, accepts)
+            if not self.interrupted or len(self._examples) <= _CHECKED_AFTER_CTRL_C:
+                return program, program.check(self._examples, self._settings.tolerance, accepts)
         return program or self._program(genome), Score(len(self._examples), (), is_checked=False)
 
     def _program(self, genome: Genomes) -> Program:

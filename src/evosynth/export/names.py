@@ -41,7 +41,7 @@ _RANGES = ("range_to", "range_between", "range_by", "positions")
 
 
 def check_function_name(name: str) -> None:
-    if identifier(name) != name or keyword.iskeyword(name):
+    if not isinstance(name, str) or identifier(name) != name or keyword.iskeyword(name):
         raise InputError(f"{name!r} cannot be the name of a Python function")
     if name in MODULES or hasattr(builtins, name):
         raise InputError(f"a function named {name!r} would hide Python's own; choose another name")

@@ -27,6 +27,9 @@ from evosynth.register.variants import VARIANTS, Form
 
 PROGRAMS = int(os.environ.get("EVOSYNTH_RANDOM_PROGRAMS", 4000))
 BATCH = 100
+# Python may evaluate in another order, and meet first what is beyond the machine: an endless recursion (wrapped by
+# `ctypes` in a linked call), a huge string, or the float of a negative power where it needs an integer.
+MET_FIRST = (RecursionError, ctypes.ArgumentError, MemoryError, TypeError, AttributeError)
 
 
 def same(ours, python):
@@ -74,8 +77,7 @@ def compare(interpreter, native, genome, examples):
         assert isinstance(given, int) if isinstance(expected, int) else repr(given) == repr(expected), where
         arguments = copy.deepcopy(inputs)
         if expected == RAISED:
-            # Python may meet an endless recursion first, and `ctypes` wraps that error if it strikes in a linked call.
-            with pytest.raises((ArithmeticError, LookupError, ValueError, RecursionError, ctypes.ArgumentError)):
+            with pytest.raises((ArithmeticError, LookupError, ValueError, *MET_FIRST)):
                 pytest.fail(f"{where} gave {module['solution'](*arguments)!r}")
         elif expected != BEYOND:
             try:

@@ -53,7 +53,8 @@ def set_up(problem: Problem | None, settings: Settings, seed: int) -> Setup:
     """With no problem, the examples are a user's own."""
     chose_another = settings.engine != "cgps" and settings.model_fields_set & {"preset", "engine"}
     if problem and problem.settings and not chose_another:
-        settings = resolve_settings(problem.settings, settings.model_dump(exclude_unset=True))
+        given = {name: getattr(settings, name) for name in settings.model_fields_set}
+        settings = resolve_settings(problem.settings, {"preset": given.get("preset")}).model_copy(update=given)
     hints = problem.hints if problem and settings.preset != "default" and settings.engine == "push" else None
     changes: dict[str, Any] = {"seed": seed}
     if hints and not (settings.time_limit or settings.generations or settings.executions):

@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, PlainValidator, TypeAdapter
 
-from evosynth.api.own_code import Own, adapters, as_own
+from evosynth.api.own_code import Own, as_own
 from evosynth.core.errors import InputError
-from evosynth.core.population import Machine, Variation
+from evosynth.core.population import Variation
 from evosynth.search.variation import Pipeline
 
 Written: TypeAlias = dict[str, str | float] | Own
@@ -40,14 +40,11 @@ Broods: TypeAlias = Annotated[tuple[Brood, ...], BeforeValidator(_only_brood), F
 
 
 def pipelines(
-    broods: Sequence[Brood], built_in: Callable[[Mapping[str, Any]], Variation], machine: Machine
+    broods: Sequence[Brood], built_in: Callable[[Mapping[str, Any]], Variation], own: Callable[[Own], Variation]
 ) -> list[tuple[float, Variation]]:
     made: list[tuple[float, Variation]] = []
     for brood in broods:
-        stages = [
-            adapters().own_variation(written, machine) if isinstance(written, Own) else built_in(written)
-            for written in brood.operators
-        ]
+        stages = [own(written) if isinstance(written, Own) else built_in(written) for written in brood.operators]
         if any(stage.parents > 1 for stage in stages[1:]):
             raise InputError("an operator with two parents, such as alternation, must come first in its pipeline")
         made.append((brood.weight, Pipeline(stages)))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from evosynth.api.own_code import Own
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
-from evosynth.core.population import Errors, Genomes, Indices, Machine, Variation
+from evosynth.core.population import Create, Errors, Genomes, Indices, Variation
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule, Scorer
 from evosynth.search.generation import Generation
@@ -140,7 +140,7 @@ class _PlainVariation:
     name: str
     vary: Callable[..., Any]
     parents: int
-    machine: Machine
+    create: Create
 
     def __call__(self, genomes: Genomes, parents: Indices, children: Genomes, key: Key, workers: Workers) -> None:
         capacity, old = genomes.genes.shape[1], genomes.genes.size
@@ -152,7 +152,7 @@ class _PlainVariation:
             nonlocal made
             number = next(numbers)
             while number - old >= made:
-                born = self.machine.create(_FRESH_GENOMES, key.child("fresh", len(fresh)), workers)
+                born = self.create(_FRESH_GENOMES, key.child("fresh", len(fresh)), workers)
                 fresh.append(random.permutation(born.genes[np.arange(capacity) < born.lengths[:, None]]))
                 made += len(fresh[-1])
             return number
@@ -174,7 +174,8 @@ class _PlainVariation:
         children.genes[np.arange(capacity) < children.lengths[:, None]] = genes
 
 
-def own_variation(own: Own, machine: Machine) -> Variation:
+def own_variation(own: Own, create: Create) -> Variation:
+    """`create` gives the random genomes that new genes come from."""
     if not _is_plain(own):
         variation = _instance(own)
         if not (callable(variation) and isinstance(getattr(variation, "parents", None), int) and variation.parents > 0):
@@ -186,4 +187,4 @@ def own_variation(own: Own, machine: Machine) -> Variation:
         if parameter.default is parameter.empty and name not in own.options
     ]
     parents = max(1, len(needed) - 2)
-    return _PlainVariation(own.name, own_function(own, *["parent"] * parents, "new_gene", "random"), parents, machine)
+    return _PlainVariation(own.name, own_function(own, *["parent"] * parents, "new_gene", "random"), parents, create)

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from evosynth.api.broods import Brood, pipelines
+from evosynth.api.own_code import adapters
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
@@ -109,7 +110,9 @@ class PushEngine:
         self.machine: Machine = self._machine
         self.tolerance = hints.tolerance
         self.variation: Sequence[tuple[float, Variation]] = pipelines(
-            settings.variation or _broods(hints.breeding), lambda written: _operator(written, pool), self.machine
+            settings.variation or _broods(hints.breeding),
+            lambda written: _operator(written, pool),
+            lambda own: adapters().own_variation(own, self.machine.create),
         )
 
     def simplify(self, judge: Judge, genome: Genomes, key: Key, brief: bool) -> Iterator[Genomes]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from evosynth.api.broods import pipelines
 from evosynth.api.language_settings import language_for
+from evosynth.api.own_code import Own, adapters
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
@@ -25,7 +26,8 @@ from evosynth.register.machine import RegisterMachine, errors_of
 from evosynth.register.mutation import SHRINKING, Mutation
 from evosynth.register.populations import population_from_json, population_to_json
 from evosynth.register.program import Program
-from evosynth.register.structure import suited, with_features
+from evosynth.register.segments import segment
+from evosynth.register.structure import InOneFunction, suited, with_features
 from evosynth.search.cases import Sampled
 from evosynth.search.judge import Judge
 from evosynth.search.loop import Plan
@@ -78,7 +80,16 @@ class RegisterEngine:
         self._settings = settings
         self.variation: Sequence[tuple[float, Variation]] = self._variation()
         if settings.variation:
-            self.variation = pipelines(settings.variation, self._operator, self.machine)
+            self.variation = pipelines(settings.variation, self._operator, self._own_operator)
+
+    def _own_operator(self, own: Own) -> Variation:
+        """It sees one function at a time, and its new genes suit that function."""
+
+        def within(function: int) -> Variation:
+            return adapters().own_variation(own, lambda *given: segment(self._machine.create(*given), function))
+
+        each = list(map(within, range(len(self._language.functions))))
+        return InOneFunction(self._language, each) if self._language.subfunctions else each[0]
 
     def _operator(self, written: Mapping[str, Any]) -> Variation:
         known = dict(zip(("mutation", "graft", "crossover"), (vary for _, vary in self._variation()), strict=False))

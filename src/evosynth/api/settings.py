@@ -25,7 +25,7 @@ from evosynth.api.broods import Broods
 from evosynth.api.own_code import Own, as_own, gather_code
 from evosynth.api.presets import PRESETS
 from evosynth.core.errors import InputError, explain, unknown_name
-from evosynth.core.links import as_links, link_texts
+from evosynth.core.links import as_links, link_texts, located
 from evosynth.problem.measures import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
 from evosynth.search.cases import Sampled, Schedule
@@ -208,6 +208,9 @@ def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
         raise InputError(f"setting {explain(error)}") from None
     if settings.link and settings.engine == "push":
         raise InputError("setting link: Push programs cannot call linked functions")
+    for name in ("subfunctions", "recursion", "memory", "jumps"):
+        if getattr(settings, name) and settings.engine == "push":
+            raise InputError(f"setting {name} needs the register engine; Push programs have their own instructions")
     return settings
 
 
@@ -216,6 +219,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the settings in {path}: {error}") from None
+    if "link" in settings:
+        settings["link"] = [located(each, path.parent) for each in as_links(settings["link"])]
     return gather_code(settings, path.parent)
 
 

@@ -36,6 +36,7 @@ def bench(
     preset: options.Preset = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
+    link: options.Links = None,
     as_json: options.Json = False,
 ) -> None:
     """Run benchmark problems, and check each solution on unseen cases. The budget is for each run."""
@@ -45,7 +46,7 @@ def bench(
     problems = benchmarks.select(names)
     budgets = {"time_limit": time_limit, "generations": generations, "executions": executions}
     settings = options.search_settings(
-        config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset
+        config, assignments, **budgets, seed=seed, threads=threads, engine=engine, preset=preset, link=link or None
     )
     first = settings.seeded().seed or 0
     if data:

@@ -14,6 +14,7 @@ from evosynth.cli import options
 from evosynth.cli.progress import plain_lines, shown_progress
 from evosynth.core.errors import InputError
 from evosynth.core.files import write_atomically
+from evosynth.core.links import link_file
 
 if TYPE_CHECKING:
     from evosynth.api.program import Score
@@ -60,8 +61,9 @@ def solve(
     )
     examples = read_examples(file, output or (), dict(map(_column_type, types or ())), dialect, settings.allows_noise)
     unseen = read_test_examples(test, examples.signature, dialect, settings.allows_noise) if test else None
+    inputs = (file, test, config, *map(link_file, settings.link))
     if out:
-        options.check_writable(out, (file, test, config))
+        options.check_writable(out, inputs)
 
     from evosynth.api import solve as api
     from evosynth.export.names import check_function_name
@@ -72,7 +74,7 @@ def solve(
         from evosynth.cli.run_folder import RunFolder
         from evosynth.studies.report.single import Chronicle
 
-        folder, chronicle = RunFolder(run_dir, examples, settings, (file, test, config)), Chronicle()
+        folder, chronicle = RunFolder(run_dir, examples, settings, inputs), Chronicle()
         settings = folder.settings
     with contextlib.ExitStack() as stack:
         logs = [stack.enter_context(folder.log.open("a", encoding="utf-8"))] if folder else []

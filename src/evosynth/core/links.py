@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from evosynth.core.errors import InputError
@@ -23,6 +24,18 @@ def split_link(link: str | os.PathLike[str]) -> tuple[str, str]:
     """The path and the declarations."""
     match = isinstance(link, str) and re.fullmatch(r"(.+):([^:/\\]*)", link, re.DOTALL)
     return (match[1], match[2]) if match else (os.fspath(link), "")
+
+
+def link_file(link: Link, base: Path = Path()) -> Path | None:
+    """The file that it names from the folder `base`. A function or a system library has none."""
+    path = None if callable(link) else (base / split_link(link)[0]).absolute()
+    return path if path and path.is_file() else None
+
+
+def located(link: Link, base: Path) -> Link:
+    """A link that was written in the folder `base`, as one that holds in any working directory."""
+    path = link_file(link, base)
+    return link if callable(link) or path is None else f"{path}:{split_link(link)[1]}"
 
 
 def link_texts(links: tuple[Link, ...]) -> list[str]:

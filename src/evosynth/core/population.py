@@ -1,5 +1,6 @@
 """What the search loop and the machines say to each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
@@ -33,6 +34,10 @@ class Genomes:
         return Genomes(np.empty((count, self.genes.shape[1]), self.genes.dtype), np.zeros(count, np.int64))
 
 
+Create: TypeAlias = Callable[[int, Key, Workers], Genomes]
+"""Gives that many random genomes."""
+
+
 class Variation(Protocol):
     @property
     def parents(self) -> int:
@@ -55,6 +60,13 @@ class Machine(Protocol):
 
     def sizes(self, genomes: Genomes) -> Indices:
         """What simplification lowers, and what breaks a tie between equally good programs."""
+
+
+@runtime_checkable
+class Segmented(Protocol):
+    """A machine whose genomes may hold several functions, of which `lengths` counts only the first."""
+
+    def whole_lengths(self, genomes: Genomes) -> Indices: ...
 
 
 class Verdict(NamedTuple):

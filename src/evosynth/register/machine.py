@@ -32,7 +32,7 @@ from evosynth.register.layout import BELOW_FRAME, CALLER, CAPACITY, FIRST_INPUT,
 from evosynth.register.mutation import Mutation
 from evosynth.register.native import CODE_BYTES, MAX_PROGRAM_BYTES, PRELUDE_BYTES, emit, run, synchronise
 from evosynth.register.program import Program
-from evosynth.register.segments import assembled, from_segments, reached, segment
+from evosynth.register.segments import assembled, from_segments, reached, segment, whole_lengths
 from evosynth.register.steps import LINKED, link
 from evosynth.register.structure import within
 from evosynth.register.templates import slot_table
@@ -96,6 +96,9 @@ class RegisterMachine:
             return np.concatenate([self.errors(genomes, half, workers) for half in halves], axis=1, out=errors)
         workers.split(len(genomes), lambda *span: self._score(genomes, cases, errors, *span), _FUEL_PER_CALL // fuel)
         return errors
+
+    def whole_lengths(self, genomes: Genomes) -> Indices:
+        return whole_lengths(genomes) if self.language.subfunctions else genomes.lengths
 
     def sizes(self, genomes: Genomes) -> Indices:
         if not self.language.subfunctions:

@@ -23,6 +23,11 @@ def segment(genomes: Genomes, function: int) -> Genomes:
     return Genomes(np.ascontiguousarray(genomes.genes[:, start : start + CAPACITY]), np.ascontiguousarray(lengths))
 
 
+def whole_lengths(genomes: Genomes) -> Indices:
+    """The genes of all functions, called or not."""
+    return genomes.lengths + genomes.genes[:, SEGMENT - 1 :: SEGMENT].sum(axis=1)
+
+
 def store_segment(genomes: Genomes, rows: Indices | slice, function: int, source: Genomes) -> None:
     start = function * SEGMENT
     genomes.genes[rows, start : start + CAPACITY] = source.genes

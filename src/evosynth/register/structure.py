@@ -66,6 +66,8 @@ class InOneFunction:
         chosen = _drawn(np.where(reached(children, self.language), 1.0, _UNCALLED_ODDS), chance)
         for function, vary in enumerate(self.variations):
             rows = np.flatnonzero(chosen == function)
+            if not len(rows):
+                continue
             alike = self._alike(function) if vary.parents > 1 else [function]
             sources = [segment(genomes, index) for index in alike]
             pool = Genomes(*(np.concatenate([getattr(s, part) for s in sources]) for part in ("genes", "lengths")))

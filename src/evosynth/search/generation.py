@@ -43,6 +43,12 @@ class Generation:
     tolerance: float = 0.0
     """The largest error that counts as a pass."""
     outputs: Behaviours | None = None
+    whole_lengths: Indices | None = None
+
+    @property
+    def lengths(self) -> Indices:
+        """Each program's genes, those of its subfunctions included."""
+        return self.genomes.lengths if self.whole_lengths is None else self.whole_lengths
 
     @property
     def passed(self) -> NDArray[np.bool_]:

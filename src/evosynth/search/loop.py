@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evosynth.core.keys import Key
-from evosynth.core.population import Genomes, Indices, Machine, Regressor, Variation
+from evosynth.core.population import Genomes, Indices, Machine, Regressor, Segmented, Variation
 from evosynth.core.types import Value
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule
@@ -36,6 +36,7 @@ def evolve(
     machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None
 ) -> Iterator[Generation]:
     regressor = machine if isinstance(machine, Regressor) else None
+    segmented = machine if isinstance(machine, Segmented) else None
     if plan.behaviours or plan.measure:
         from evosynth.search.outputs import Inspected
 
@@ -53,8 +54,9 @@ def evolve(
             judge.watch(genomes)
         cases, errors = score(genomes, key.child("cases", number))
         spent, counted = judge.executions - counted, judge.executions
+        lengths = segmented.whole_lengths(genomes) if segmented else None
         generation = Generation(
-            number, genomes, cases, errors, spent, judge.champion, parents, plan.tolerance, judge.seen(cases)
+            number, genomes, cases, errors, spent, judge.champion, parents, plan.tolerance, judge.seen(cases), lengths
         )
         yield generation
         genomes, parents = breed(generation, plan, key.child("breed", number), workers)

@@ -51,7 +51,7 @@ def errors(generation: Generation) -> Row:
 
 def sizes(generation: Generation) -> Row:
     """Lengths of genomes, in genes."""
-    lengths = generation.genomes.lengths
+    lengths = generation.lengths
     return {"mean_size": int(lengths.sum()) / len(lengths), "max_size": int(lengths.max())}
 
 

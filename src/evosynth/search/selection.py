@@ -63,4 +63,4 @@ class Lexicase:
     """Of programs with the winning errors, take the shortest among this many draws."""
 
     def __call__(self, generation: Generation, count: int, key: Key, workers: Workers) -> Indices:
-        return lexicase(generation.errors, generation.genomes.lengths, self.parsimony, count, key, workers)
+        return lexicase(generation.errors, generation.lengths, self.parsimony, count, key, workers)

@@ -9,7 +9,8 @@ from evosynth import benchmarks
 from evosynth.api.own_code import gather_code
 from evosynth.api.settings import Settings, resolve_settings
 from evosynth.core.errors import InputError
-from evosynth.core.links import Link, split_link
+from evosynth.core.links import link_file, located
+from evosynth.primitives.linked.links import link_all
 from evosynth.studies.conditions import Save
 from evosynth.studies.definition import MOST_RUNS, Study
 from evosynth.studies.records import Design
@@ -64,23 +65,16 @@ def _treatment(study: Study, name: str, base: Path) -> tuple[dict[str, Any], Set
             raise InputError(f"`{key}` belongs at the top of the study, above the first table")
         written = gather_code(written, base)
         settings = resolve_settings(written)
+        if settings.link:
+            written["link"] = [located(each, base) for each in settings.link]
+            link_all(written["link"])  # a bad link is bad input, not a failure of every run
     except InputError as error:
         raise InputError(f"treatment {name!r}: {error}") from None
     recorded = settings.model_dump(mode="json")
     if settings.link:
-        written["link"], recorded["link_sha256"] = map(
-            list, zip(*(_located(each, base) for each in settings.link), strict=True)
-        )
+        files = [link_file(each, base) for each in settings.link]
+        recorded["link_sha256"] = [file_digest(path) if path else "" for path in files]
     return written, settings, recorded
-
-
-def _located(link: Link, base: Path) -> tuple[Link, str]:
-    """With the digest of its file. A system library has none."""
-    if callable(link):
-        return link, ""
-    name, declared = split_link(link)
-    path = (base / name).absolute()
-    return (f"{path}:{declared}", file_digest(path)) if path.is_file() else (link, "")
 
 
 def changes(stored: Design, wanted: Design) -> Iterator[str]:

@@ -13,6 +13,7 @@ from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.studies.conditions import Save
 
 MOST_RUNS = 1_000_000
+_PLANNED = ("diversity", "counterexamples")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -96,6 +97,8 @@ def study_from(tables: Mapping[str, Any], source: str = "the study") -> Study:
 
 
 def read_study(path: Path) -> Study:
+    if str(path) in _PLANNED and not path.is_file():
+        raise InputError(f"the study `{path}` is not built in yet; give a TOML file, as docs/studies.md describes")
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:

@@ -7,6 +7,7 @@ import pytest
 
 from evosynth.api.register_engine import RegisterCode
 from evosynth.core.types import Column, Signature, Type
+from evosynth.primitives.catalogue import OPERATIONS
 from evosynth.register.language import empty_program
 from evosynth.register.program import Constant, Input, Instruction, Register
 from evosynth.register.variants import VARIANTS, Form, opcode_of
@@ -79,6 +80,16 @@ def test_text_around_a_number_is_an_f_string():
         step("concatenate", S0, "{no} ", S1, item=Type.CHAR),
     )
     assert body([("n", Type.INT)], Type.STR, *steps) == 'return f"{{no}} {n:03}"'
+
+
+@pytest.mark.parametrize("name", [name for name, operation in OPERATIONS.items() if ".join(" in (operation.text or "")])
+def test_a_joined_string_is_looped_over_by_character(name):
+    operands = (A, FLAGS) if name == "compress" else (A, A)[: len(OPERATIONS[name].parameters)]
+    made = step("char_is_alpha", FLAGS, A, lifted=(0,)), step(name, S0, *operands, item=Type.CHAR)
+    text, codes = {}, {}
+    exec(source([("s", Type.STR)], Type.STR, *made), text)
+    exec(source([("s", Type.STR)], Type.INTS, *made, step("code_point", XS0, S0, lifted=(0,))), codes)
+    assert codes["solution"]("baa1b") == list(map(ord, text["solution"]("baa1b")))
 
 
 @pytest.mark.parametrize(

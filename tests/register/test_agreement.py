@@ -49,17 +49,28 @@ class Bounded(ast.NodeTransformer):
         name = {ast.Mult: "mul", ast.Pow: "pow", ast.LShift: "lshift"}[type(node.op)]
         return ast.Call(ast.Name("bounded", ast.Load()), [ast.Constant(name), node.left, node.right], [])
 
+    def visit_Call(self, node):
+        self.generic_visit(node)
+        if getattr(node.func, "attr", "") in ("zfill", "rjust", "ljust", "factorial"):
+            node.args[0] = ast.Call(ast.Name("modest", ast.Load()), [node.args[0]], [])
+        if getattr(node.func, "id", "") == "format" and isinstance(places := node.args[1], ast.BinOp):
+            places.right = ast.Call(ast.Name("modest", ast.Load()), [places.right], [])
+        return node
+
+
+def modest(number):
+    if number > 10**6:
+        raise OverflowError
+    return number
+
 
 def bounded(name, a, b):
     grows = isinstance(a, str | list) if name == "mul" else isinstance(a, int)
-    if grows and a and b > 10**6:
-        raise OverflowError
-    return getattr(operator, name)(a, b)
+    return getattr(operator, name)(a, modest(b) if grows and a else b)
 
 
 def bounded_range(*bounds):
-    if len(range(*bounds)) > 10**6:
-        raise OverflowError
+    modest(len(range(*bounds)))
     return range(*bounds)
 
 
@@ -68,7 +79,7 @@ def compare(interpreter, native, genome, examples):
     source = write_python(tidy(lower(interpreter.program(genome))), "solution")
     # From Python 3.12 on, `sum` corrects its rounding. The plain sum lets all else be compared exactly.
     module = {"sum": lambda items: functools.reduce(operator.add, items, 0)}
-    module |= {"bounded": bounded, "range": bounded_range}
+    module |= {"bounded": bounded, "range": bounded_range, "modest": modest}
     exec(compile(ast.fix_missing_locations(Bounded().visit(ast.parse(source))), "solution", "exec"), module)
     values = 0
     for case, (inputs, _) in enumerate(examples.rows):

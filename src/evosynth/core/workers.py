@@ -29,13 +29,14 @@ class Workers:
     threads: int = 1
     stop: threading.Event = field(default_factory=threading.Event)
 
-    def split(self, count: int, job: Callable[[int, int], object], most: int = 2**62) -> None:
+    def split(self, count: int, job: Callable[[int, int], object], most: int = 2**62, least: int = 1) -> None:
         """Call `job(start, stop)` on pieces that cover `range(count)`.
 
         A piece has at most `most` slots. `stop` is heeded between pieces, so each should take under 0.1 s.
+        Fewer than `least` slots are not worth waking a thread for.
         """
         pieces = 1 if self.threads == 1 else self.threads * _PIECES_PER_THREAD
-        size = max(1, min(most, -(-count // pieces)))
+        size = max(1, min(most, max(least, -(-count // pieces))))
         starts = iter(range(0, count, size))
 
         def work() -> None:
@@ -51,6 +52,7 @@ class Workers:
             if helpers:
                 for _ in starts:  # after a failure, leave the helpers nothing more to begin
                     pass
+                helpers = [helper for helper in helpers if not helper.cancel()]
                 wait(helpers)
         for helper in helpers:
             helper.result()

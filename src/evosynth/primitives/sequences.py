@@ -167,7 +167,7 @@ def cut_out(heap: Heap, xs: Items, start: Small, stop: Small) -> Items:
 
 @operation(
     "[x for pair in zip(xs, ys) for x in pair]",
-    text="''.join(a + b for a, b in zip(xs, ys))",
+    text="''.join(c for pair in zip(xs, ys) for c in pair)",
     over=ELEMENTS,
     weight=0.3,
 )

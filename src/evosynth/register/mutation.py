@@ -136,6 +136,7 @@ class Mutation:
             len(children),
             lambda *span: _mutate(*source, key.word, np.empty(1, DRAFT), children.genes, children.lengths, *span),
             most=50_000,
+            least=200,
         )
 
 

@@ -169,8 +169,15 @@ class _Lookahead:
         self._room = threading.Semaphore(_WAITING_GENERATIONS) if audience.observe else None
         lanes = threads if restarts and not audience.observe else 1
         self._workers = Workers(threads // lanes)
+        # The first attempt often ends the search, so it has all threads, and the others wait for it.
+        self._first, self._first_ended = start.attempt, threading.Event()
+        everyone = replace(self._workers, threads=threads)
         self._evolve: Callable[[int], Iterator[Generation]] = lambda attempt: evolve(
-            machine, plan, key.child("attempt", attempt), self._workers, None if attempt else first
+            machine,
+            plan,
+            key.child("attempt", attempt),
+            everyone if attempt == self._first else self._workers,
+            None if attempt else first,
         )
         self._jobs = [thread_pool(os.getpid()).submit(self._work) for _ in range(lanes)]
 
@@ -188,6 +195,7 @@ class _Lookahead:
 
     def close(self) -> None:
         self._workers.stop.set()
+        self._first_ended.set()
         self.make_room()
         wait(self._jobs)
 
@@ -205,6 +213,8 @@ class _Lookahead:
                 if attempt >= self._last_needed or self._workers.stop.is_set():
                     return
             reports = self.reports(int(attempt))
+            if attempt != self._first:
+                self._first_ended.wait()
             try:
                 self._run(int(attempt), length, reports)
             except StoppedError:
@@ -212,6 +222,8 @@ class _Lookahead:
             except Exception as error:
                 reports.put(error)
                 return
+            finally:
+                self._first_ended.set()
 
     def _run(self, attempt: int, length: float, reports: "queue.SimpleQueue[_Report | Exception | None]") -> None:
         executions = 0

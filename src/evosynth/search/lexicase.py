@@ -61,7 +61,7 @@ def lexicase(errors: Errors, lengths: Indices, parsimony: int, count: int, key: 
         scratch = np.empty(2 * len(by_case) + 2 * elites.shape[1], np.int64)
         _choose(by_case, elites, members, bounds, lengths, parsimony, key.word, scratch, chosen, start, stop)
 
-    workers.split(count, choose, _SELECTIONS_PER_CALL)
+    workers.split(count, choose, _SELECTIONS_PER_CALL, least=_SELECTIONS_PER_CALL * 8 // len(by_case))
     return chosen
 
 

@@ -28,7 +28,7 @@ class Crossover:
         width = genomes.genes.itemsize
         longest = genomes.genes.shape[1] if self.grows else int(genomes.lengths.max())
         given = (source, genomes.lengths, parents, target, children.lengths, width, longest, key.word)
-        workers.split(len(children), lambda *span: _cross(*given, *span))
+        workers.split(len(children), lambda *span: _cross(*given, *span), least=4096)
 
 
 @kernel

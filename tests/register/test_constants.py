@@ -25,6 +25,11 @@ def test_constants_are_read_off_the_examples(examples, expected):
     assert set(map(repr, expected)) <= set(found)
 
 
+def test_a_table_of_the_answers_is_no_constant():
+    examples = [(n, " ".join(str(k * k) for k in range(n // 2))) for n in range(100)]
+    assert max(len(str(candidate.constant.value)) for candidate in infer_constants(from_python(examples))) <= 80
+
+
 def test_extreme_numbers_give_only_constants_that_fit():
     examples = [((2**63 - 1, 1e308), -1e308), ((-(2**63), 5e-324), 1e308), ((0, -1e308), 0.0), ((1, 0.0), 0.0)]
     numbers = [c.constant.value for c in infer_constants(from_python(examples)) if c.constant.type <= 1]

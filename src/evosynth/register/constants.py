@@ -15,6 +15,8 @@ from evosynth.register.program import Constant
 _SAMPLE = 300
 _LONGEST = 200
 """Text and lists are looked at up to this length."""
+_LONGEST_CONSTANT = 80
+"""A longer one is likely to be a table of the answers, which a program would only cut to size."""
 _MOST = {Type.INT: 320, Type.FLOAT: 160, Type.CHAR: 100, Type.STR: 200}
 _MOST_OTHERWISE = 16
 _MAX_DECIMALS = 6
@@ -54,6 +56,8 @@ class _Pool:
 
     def offer(self, kind: Type, value: Value, weight: float, *roles: Role) -> None:
         if kind in (Type.INT, Type.FLOAT) and not abs(value) < 2**62:
+            return
+        if isinstance(value, str | list | tuple) and len(value) > _LONGEST_CONSTANT:
             return
         for role in roles or (Role.VALUE,):
             self.weights[kind][tuple(value) if isinstance(value, list) else value][role] += weight  # type: ignore[assignment]

@@ -11,8 +11,8 @@ from evosynth.register.variants import Form, Variant
 
 _FORM_WEIGHTS = {Form.LIFT: 0.5, Form.KEEP: 0.5, Form.DROP: 0.3}
 _FORM_COSTS = {Form.PLAIN: 0, Form.LIFT: 3, Form.KEEP: 5, Form.DROP: 6, Form.IF: 6, Form.WHILE: 16, Form.FOR: 14}
-_UNWRITTEN = {"copy": 1, "to_float": 2}
-"""The cost of operations that mostly vanish in the exported source."""
+_SLIGHT = {"copy": 1, "to_float": 2, "size": 4}
+"""The cost of operations that vanish in the exported source, or are read at a glance."""
 
 
 def variant_weights(signature: Signature, variants: Sequence[Variant]) -> NDArray[np.float64]:
@@ -51,7 +51,7 @@ def instruction_cost(variant: Variant) -> int:
     # Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing.
     rarity += 6 * (variant.item is Type.CHAR and operation.name in ("less", "at_most"))
     rarity += 4 * (variant.item is Type.BOOL and operation.name != "index_of")
-    return _UNWRITTEN.get(operation.name, 8 + rarity) + _FORM_COSTS[variant.form]
+    return _SLIGHT.get(operation.name, 8 + rarity) + _FORM_COSTS[variant.form]
 
 
 def constant_cost(value: Value) -> int:

@@ -172,7 +172,8 @@ class _Workspace:
     def __init__(self, language: Language, fuel: int, is_native: bool) -> None:
         self.process = os.getpid()
         self.scratch = np.zeros(1, _SCRATCH)
-        self.memory = np.zeros(BELOW_FRAME + SLOTS + fuel + 1, np.int64)
+        self.memory = np.empty(BELOW_FRAME + SLOTS + fuel + 1, np.int64)  # the heap is written before it is read
+        self.memory[:BELOW_FRAME] = 0
         self.memory[BELOW_FRAME : BELOW_FRAME + SLOTS] = language.frame
         self.code = native.CodeMemory() if is_native else None
         self.calls: CallTables | None = None

@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/evosynth solve examples/initials.csv --seed 1
 	$(BIN)/evosynth solve examples/fuel.csv --seed 1
+	$(BIN)/evosynth solve examples/prices.jsonl --seed 1
 
 test: .venv/installed
 	$(BIN)/pytest -q

@@ -81,8 +81,8 @@ class _Tidier:
         is_head = not isinstance(last, ir.While) and not any(variable in ir.reads(inner) for inner in ir.blocks(last))
         if set(ir.reads((assignment,))) & set(ir.writes(rest[: readers[-1] + (not is_head)])):
             return None
-        if may_raise(value) and any(isinstance(s, ir.While | ir.Jump) for s in ir.statements(rest[: readers[-1]])):
-            return None  # the loop might never end or the jump be taken, and the fault never come
+        if may_raise(value) and _may_not_arrive(rest[: readers[-1] + 1], variable):
+            return None  # the fault might never come
         if not may_inline(value, _uses(rest, variable, Use.ALWAYS)):
             return None
         return ir.map_expressions(rest, lambda expression: ir.substitute(expression, {variable: value}))
@@ -97,6 +97,16 @@ class _Tidier:
         if not (rest and isinstance(rest[-1], ir.Return)):
             return None
         return _renamed(rest, copy.target, source)
+
+
+def _may_not_arrive(block: ir.Block, variable: ir.Variable) -> bool:
+    """Whether a `while`, a jump or a subfunction can run before the last statement reads the variable."""
+    passed = list(ir.statements(block[:-1]))
+    if any(isinstance(statement, ir.While | ir.Jump) for statement in passed):
+        return True
+    nodes = (node for statement in (*passed, block[-1]) for head in ir.heads(statement) for node in ir.walk(head))
+    calls = (node for node in nodes if isinstance(node, ir.Apply) and node.operation.callee is not None)
+    return any(variable not in ir.walk(call) for call in calls)
 
 
 def _uses(block: ir.Block, variable: ir.Variable, context: Use) -> list[Use]:

@@ -136,6 +136,7 @@ class Settings(BaseModel):
 
     # The register machine only.
     operations: tuple[str, ...] = Field(("default",), description="The operations, or groups of them, to build with.")
+    derive: bool = Field(True, description="Whether programs worked out from the examples seed some attempts.")
     loops: bool = Field(True, description="Whether programs may have `for` and `while` loops.")
     jumps: bool = Field(False, description="Whether they may have break, continue, early return and repeat loops.")
     memory: int = Field(0, ge=0, le=1024, description="The cells of indexed memory.")

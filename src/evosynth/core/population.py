@@ -69,6 +69,14 @@ class Segmented(Protocol):
     def whole_lengths(self, genomes: Genomes) -> Indices: ...
 
 
+@runtime_checkable
+class Seeder(Protocol):
+    """A machine that can work out promising programs by other means than evolution."""
+
+    def seeds(self, attempt: int, workers: Workers) -> tuple[Genomes, int] | None:
+        """Programs for this attempt's first population, which may be none, and the executions that they cost."""
+
+
 class Verdict(NamedTuple):
     """How a program's export does on all cases."""
 

@@ -178,6 +178,7 @@ class _Lookahead:
             key.child("attempt", attempt),
             everyone if attempt == self._first else self._workers,
             None if attempt else first,
+            attempt,
         )
         self._jobs = [thread_pool(os.getpid()).submit(self._work) for _ in range(lanes)]
 

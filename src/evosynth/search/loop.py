@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evosynth.core.keys import Key
-from evosynth.core.population import Genomes, Indices, Machine, Regressor, Segmented, Variation
+from evosynth.core.population import Genomes, Indices, Machine, Regressor, Seeder, Segmented, Variation
 from evosynth.core.types import Value
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule
@@ -33,8 +33,10 @@ class Plan:
 
 
 def evolve(
-    machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None
+    machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None, attempt: int | None = None
 ) -> Iterator[Generation]:
+    """Only an `attempt` of the main search gets the machine's seeds."""
+    seeder = machine if isinstance(machine, Seeder) and start is None and not plan.measure else None
     regressor = machine if isinstance(machine, Regressor) else None
     segmented = machine if isinstance(machine, Segmented) else None
     if plan.behaviours or plan.measure:
@@ -48,6 +50,8 @@ def evolve(
     if hasattr(plan.selection, "start"):
         plan = replace(plan, selection=plan.selection.start(judge))
     genomes = machine.create(plan.population, key.child("create"), workers) if start is None else start
+    if seeder and attempt is not None and (seeded := seeder.seeds(attempt, workers)):
+        _sow(genomes, *seeded, judge)
     parents, counted = np.empty((len(genomes), 0), np.int64), 0
     for number in itertools.count():
         if plan.behaviours:
@@ -60,6 +64,14 @@ def evolve(
         )
         yield generation
         genomes, parents = breed(generation, plan, key.child("breed", number), workers)
+
+
+def _sow(genomes: Genomes, seeds: Genomes, executions: int, judge: Judge) -> None:
+    judge.executions += executions
+    if len(seeds):
+        judge.check(seeds)  # a schedule might overlook them, and no child is an exact copy
+        count = min(len(seeds), len(genomes))
+        genomes.genes[:count], genomes.lengths[:count] = seeds.genes[:count], seeds.lengths[:count]
 
 
 def breed(generation: Generation, plan: Plan, key: Key, workers: Workers) -> tuple[Genomes, Indices]:

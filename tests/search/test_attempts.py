@@ -1,6 +1,7 @@
 """The loop, on a toy machine: a genome is a list of numbers, and it passes case k when it holds k."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -93,3 +94,19 @@ def test_simplifying_keeps_every_case_though_it_probes_few():
     *_, smallest = simplify(Judge(Collector(80), Workers()), genome, Crossover(), Effort(300, patience=60), Key(1))
     assert smallest.lengths[0] < 90
     assert set(smallest.genes[0, : smallest.lengths[0]]) == set(range(70))
+
+
+@pytest.mark.parametrize("restarts", [Restarts(3), None])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_search_goes_on_from_any_progress_as_it_would_have(monkeypatch, restarts, threads):
+    monkeypatch.setattr("evosynth.search.attempts._BOOKMARK_SECONDS", 0)
+    marked, budget = replace(plan(Sampled(4, 2)), bookmarks=True), Budget(generations=14)
+    first = Progress(next(evolve(Collector(99), marked, Key(0), Workers())).champion)
+
+    def steps(start):
+        return list(search(Collector(25), marked, restarts, budget, start, Key(1), threads))
+
+    unbroken = steps(first)
+    assert any(step.bookmark for step in unbroken)
+    for step in unbroken[:-1]:
+        assert steps(step)[-1] == steps(replace(step, bookmark=None))[-1] == unbroken[-1]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evosynth.api.engine import Code
 from evosynth.api.register_engine import RegisterCode
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError
@@ -53,11 +54,12 @@ class CgpsCode:
 
 class CgpsEngine:
     tolerance = 0.0
+    operation_size = 1
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         if settings.variation:
             raise InputError("the cgps engine takes no variation; set crossover_rate and mutation_rate instead")
-        self._signature, self._polishes = examples.signature, settings.simplify
+        self._signature, self._polishes, self._tolerance = examples.signature, settings.simplify, settings.tolerance
         self._dialect = dialect = _dialect_for(examples, settings)
         slots = settings.population * dialect.max_length * (1 + dialect.subfunctions)
         target = choose_target(settings.backend, settings.vector, len(examples) <= _FEW_CASES and slots > _MANY_SLOTS)
@@ -89,6 +91,14 @@ class CgpsEngine:
         if fitted and self._polishes:
             fitted = machine.fitter.polished(fitted)
         return CgpsCode(Evolved(self._dialect, self._codec.target, self._codec.decode(genome), fitted), self._signature)
+
+    def genome(self, code: Code) -> Genomes:
+        assert isinstance(code, CgpsCode)
+        return self.load_population([saving.functions_to_json(code.evolved.functions, code.evolved.dialect)])
+
+    def machine_for(self, examples: Examples) -> Machine:
+        numbers_for(examples, self._dialect.numbers)
+        return CgpsMachine(self._codec, examples, self._tolerance, self._machine.fits_constants)
 
     def save_population(self, genomes: Genomes) -> Any:
         return [

@@ -37,6 +37,8 @@ class Engine(Protocol):
     variation: Sequence[tuple[float, Variation]]
     tolerance: float
     """The largest error that counts as a pass."""
+    operation_size: int
+    """What one common operation adds to a program's size."""
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None: ...
 
@@ -44,6 +46,12 @@ class Engine(Protocol):
         """Ever smaller genomes. A `brief` call does almost nothing but load the kernels that it needs."""
 
     def code(self, genome: Genomes) -> Code: ...
+
+    def genome(self, code: Code) -> Genomes:
+        """The inverse of `code`. Call it before the search. Raises `InputError` if this search cannot hold it."""
+
+    def machine_for(self, examples: Examples) -> Machine:
+        """One that runs the same genomes on other examples."""
 
     def save_population(self, genomes: Genomes) -> Any:
         """As JSON that names every part, so that a later release can read it."""

@@ -73,6 +73,12 @@ class _CheckedSelection:
         return parents
 
 
+def is_resumable(own: Own) -> bool:
+    """One with a `start` method may keep state where no checkpoint sees it, unless it says otherwise."""
+    target = own.load()
+    return not hasattr(target, "start") or getattr(target, "resumable", False)
+
+
 def own_selection(own: Own) -> Selection:
     if _is_plain(own):
         function = own_function(own, "generation", "count", "random")
@@ -105,7 +111,11 @@ class _PlainSchedule:
     choose: Callable[[Round, np.random.Generator], Any]
 
     def start(self, judge: Judge) -> Scorer:
+        memory = judge.memory
         current = Round(0, len(judge.all_cases), judge.all_cases[:0], np.zeros((0, 0), bool))
+        if "round" in memory.genomes and len(cases := memory.cases.get("round", current.cases)):
+            failed = judge.recall(memory.genomes["round"], cases)
+            current = Round(int(memory.numbers.get("round", 0)), current.case_count, cases, failed)
 
         def sample(_: Genomes, random: np.random.Generator) -> Indices:
             cases = _indices(self.choose(current, random), current.case_count, f"the cases from {self.name}")
@@ -119,6 +129,7 @@ class _PlainSchedule:
             nonlocal current
             cases, errors = score_sample(genomes, key)
             current = Round(current.number + 1, current.case_count, cases, judge.failed(errors, len(cases)))
+            memory.numbers["round"], memory.cases["round"], memory.genomes["round"] = current.number, cases, genomes
             return cases, errors
 
         return score

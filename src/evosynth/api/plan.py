@@ -18,7 +18,8 @@ from evosynth.search.selection import Selection, Tournament
 
 def plan_for(settings: Settings, engine: Engine, watched: bool) -> Plan:
     """`watched` says whether anyone will see the generations or their metrics."""
-    selection, cases, measure = settings.selection, settings.cases, None
+    selection, cases = methods = settings.selection, settings.cases
+    measure = None
     if isinstance(selection, Own):
         selection = adapters().own_selection(selection)
     if isinstance(cases, Own):
@@ -37,6 +38,7 @@ def plan_for(settings: Settings, engine: Engine, watched: bool) -> Plan:
         engine.tolerance,
         behaviours=behaviours,
         measure=measure,
+        resumable=all(adapters().is_resumable(own) for own in methods if isinstance(own, Own)),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from evosynth.api.broods import Brood, pipelines
+from evosynth.api.engine import Code
 from evosynth.api.own_code import adapters
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError, unknown_name
@@ -25,7 +26,7 @@ from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Binding, Breeding, Hints, Source
 from evosynth.problem.measures import Distance, default_measures
 from evosynth.push.gp.choices import choices_for
-from evosynth.push.gp.genes import spelt_out, to_genomes
+from evosynth.push.gp.genes import spelt_out, to_genomes, words_of
 from evosynth.push.gp.guess import guess_hints
 from evosynth.push.gp.machine import PushMachine
 from evosynth.push.gp.pool import Pool
@@ -92,6 +93,8 @@ class PushCode:
 
 
 class PushEngine:
+    operation_size = 2
+
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         signature = examples.signature
         hints = _overridden(hints or guess_hints(examples, default_measures(examples, settings.tolerance)), settings)
@@ -129,6 +132,18 @@ class PushEngine:
         if not self._readable or scorer.errors([program], Workers()).max() > self.tolerance:
             return PushCode(program, wiring)
         return PushCode(program, wiring, checked_style(program, wiring, scorer.task.examples))
+
+    def genome(self, code: Code) -> Genomes:
+        assert isinstance(code, PushCode)
+        genes, pool = spelt_out(code.program.tree), self._machine.pool
+        if len(genes) > pool.max_size:
+            raise InputError(f"it needs {len(genes)} genes, and max_genome_size is {pool.max_size}")
+        genome = to_genomes([genes], pool.max_size, pool.width)
+        pool.widen(words_of(genome).shape[2])
+        return genome
+
+    def machine_for(self, examples: Examples) -> Machine:
+        return PushMachine(replace(self._machine.scorer.task, examples=examples), self._machine.pool)
 
     def save_population(self, genomes: Genomes) -> Any:
         return population_to_json(genomes, self._machine.pool)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evosynth.api.broods import pipelines
+from evosynth.api.engine import Code
 from evosynth.api.language_settings import language_for
 from evosynth.api.own_code import Own, adapters
 from evosynth.api.settings import Settings
@@ -24,7 +25,7 @@ from evosynth.problem.measures import WORST, Distance, Measure, default_measures
 from evosynth.register import saving
 from evosynth.register.machine import RegisterMachine, errors_of
 from evosynth.register.mutation import SHRINKING, Mutation
-from evosynth.register.populations import population_from_json, population_to_json
+from evosynth.register.populations import adopted, population_from_json, population_to_json
 from evosynth.register.program import Program
 from evosynth.register.segments import segment
 from evosynth.register.structure import InOneFunction, suited, with_features
@@ -71,6 +72,7 @@ class RegisterCode:
 
 class RegisterEngine:
     tolerance = 0.0
+    operation_size = 10
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         self._examples, self._measures = examples, default_measures(examples, settings.tolerance)
@@ -126,6 +128,12 @@ class RegisterEngine:
             before, after = (errors_of(each, self._examples, self._measures) for each in (program, plain))
             program = plain if (after <= before).all() else program
         return RegisterCode(program)
+
+    def genome(self, code: Code) -> Genomes:
+        return self._machine.genome(adopted(code.to_json(), self._language))
+
+    def machine_for(self, examples: Examples) -> Machine:
+        return RegisterMachine(self._language, examples, self._measures, self._settings.backend)
 
     def save_population(self, genomes: Genomes) -> Any:
         return population_to_json(genomes, self._language)

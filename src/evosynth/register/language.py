@@ -112,8 +112,10 @@ class Language:
             self.subfunctions.append(Language(subfunction, candidates, features, self))
         self.signature = model.signature
         needed = [operand for step in flattened((*model.instructions, *footer(model))) for operand in step.operands]
-        own = [Candidate(operand) for operand in (*model.initial.values(), *needed) if isinstance(operand, Constant)]
-        candidates = [*candidates, *own]
+        own = dict.fromkeys(each for each in (*model.initial.values(), *needed) if isinstance(each, Constant))
+        offered = {candidate.constant for candidate in candidates}
+        # One slot for each constant, so that a saved population loads word for word.
+        candidates = [*candidates, *(Candidate(constant) for constant in own if constant not in offered)]
         self.constants = [candidate.constant.value for candidate in candidates]
         self._operands: dict[int, Operand] = {
             **dict(enumerate(model.initial)),

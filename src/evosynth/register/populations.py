@@ -8,10 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evosynth.core.errors import InputError
 from evosynth.core.population import Genomes
+from evosynth.primitives.linked.external import External
 from evosynth.register import saving
 from evosynth.register.language import Language
 from evosynth.register.layout import CAPACITY, Fields
-from evosynth.register.program import Constant
+from evosynth.register.program import Constant, Program, flattened
 from evosynth.register.segments import from_segments, segment
 from evosynth.register.variants import Form
 
@@ -70,10 +71,36 @@ def population_from_json(content: Any, language: Language) -> Genomes:
     return from_segments(list(map(_loaded_segments, parts, language.functions)))
 
 
-def _loaded_segments(saved: _Population, language: Language) -> Genomes:
-    theirs, ours = saving.from_json(saved.registers, language.signature), language.model
+def adopted(content: Any, language: Language) -> Program:
+    """A saved program with all the functions of this language, to which its constants are added."""
+    linked = [operation for operation in language.added if isinstance(operation, External)]
+    program = saving.from_json(content, language.signature, linked)
+    program = replace(
+        program, subfunctions=program.subfunctions + language.model.subfunctions[len(program.subfunctions) :]
+    )
+    if [each.signature for each in program.functions] != [each.signature for each in language.functions]:
+        raise InputError("its subfunctions are not those of this search")
+    known = {variant[:4] for variant in language.variants}
+    for function, own in zip(program.functions, language.functions, strict=True):
+        _check_registers(function, own)
+        for step in flattened(function.instructions):
+            if step.variant[:4] not in known:
+                raise InputError("it calls itself, which needs the setting recursion")
+            for operand in step.operands:
+                if isinstance(operand, Constant):
+                    own.admit(operand)
+    return program
+
+
+def _check_registers(theirs: Program, language: Language) -> None:
+    ours = language.model
     if theirs.results != ours.results or not theirs.initial.items() <= ours.initial.items():
         raise InputError("its registers are not those that this search starts with")
+
+
+def _loaded_segments(saved: _Population, language: Language) -> Genomes:
+    theirs = saving.from_json(saved.registers, language.signature)
+    _check_registers(theirs, language)
     if max(max(genome, default=-1) for genome in saved.genomes) >= len(saved.genes):
         raise InputError("a genome names a gene that is not listed")
     words = np.zeros(len(saved.genes), np.int64)

@@ -22,12 +22,16 @@ from annotated_types import Ge
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Machine
 from evosynth.core.workers import StoppedError, Workers, thread_pool
-from evosynth.search.generation import Champion, Generation
+from evosynth.search.generation import Bookmark, Champion, Generation
 from evosynth.search.loop import Plan, evolve
 from evosynth.search.metrics import Metric, Row, measure
 
 _HEARTBEAT = 0.1
 _WAITING_GENERATIONS = 2
+_BOOKMARK_SECONDS = 0.7
+"""Less work than this is done again sooner than a population is stored."""
+_LONGEST_UNSAVED_SECONDS = 4.0
+"""No checkpoint holds the attempts that run ahead, so where one could take longer, none does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,8 @@ class Budget:
     """On the clock of `time.monotonic`."""
     generations: float = math.inf
     executions: float = math.inf
+    failures: int = 0
+    """A program that fails no more cases than this ends the search."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +67,10 @@ class Progress:
     executions: int = 0
     called_off: bool = False
     """Whether an observer ended the search."""
+    within: int = 0
+    """How many generations of this attempt are counted."""
+    bookmark: Bookmark | None = field(default=None, compare=False)
+    """Of one of those, if the plan keeps bookmarks. Where a program ends the search, it is of the last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +89,7 @@ class _Report:
     executions: int
     metrics: Row | None
     generation: Generation | None
+    bookmark: Bookmark | None
 
 
 def search(
@@ -94,7 +105,7 @@ def search(
 ) -> Generator[Progress, None, None]:
     """The progress after each generation, and at least ten times a second. Close the iterator to stop early.
 
-    `first` is the first population of the first attempt.
+    `first` is the first population of the first attempt. A search from any progress that it gave goes on as it would.
     """
     audience = audience or Audience()
     lookahead = _Lookahead(machine, plan, restarts, budget, start, key, threads, audience, first)
@@ -118,7 +129,7 @@ def search(
                 raise arrived
             if arrived is None:
                 lookahead.forget(progress.attempt)
-                progress = replace(progress, attempt=progress.attempt + 1)
+                progress = next_attempt(progress)
             else:
                 progress = _advanced(progress, arrived, progress.attempt, audience)
                 lookahead.make_room()
@@ -127,9 +138,14 @@ def search(
         lookahead.close()
 
 
+def next_attempt(progress: Progress) -> Progress:
+    return replace(progress, attempt=progress.attempt + 1, within=0, bookmark=None)
+
+
 def _may_go_on(progress: Progress, budget: Budget) -> bool:
     within = progress.generations < budget.generations and progress.executions < budget.executions
-    return within and not progress.called_off and not (progress.generations and progress.champion.solved)
+    is_found = progress.generations and progress.champion.failures <= budget.failures
+    return within and not progress.called_off and not is_found
 
 
 def _advanced(progress: Progress, report: _Report, attempt: int, audience: Audience) -> Progress:
@@ -139,9 +155,9 @@ def _advanced(progress: Progress, report: _Report, attempt: int, audience: Audie
         counts = {"generation": progress.generations, "attempt": attempt, "executions": executions}
         audience.record({**counts, **report.metrics})
     answer = audience.observe(report.generation) if audience.observe and report.generation else None
-    return Progress(
-        champion, progress.attempt, progress.generations + 1, executions, answer is True or answer is np.True_
-    )
+    called_off, is_current = answer is True or answer is np.True_, attempt == progress.attempt
+    place = progress.within + is_current, (is_current and report.bookmark) or progress.bookmark
+    return Progress(champion, progress.attempt, progress.generations + 1, executions, called_off, *place)
 
 
 class _Lookahead:
@@ -161,7 +177,11 @@ class _Lookahead:
     ) -> None:
         self._queues: dict[int, queue.SimpleQueue[_Report | Exception | None]] = defaultdict(queue.SimpleQueue)
         self._lock = threading.Lock()
-        self._attempts = _attempts(restarts, start.attempt, budget.generations - start.generations)
+        self._attempts = _attempts(restarts, start.attempt, budget.generations - start.generations + start.within)
+        self._counted, self._resumed = start.within, start.bookmark if plan.resumable else None
+        self._current, self._failures = start.attempt, budget.failures
+        self._longest = restarts.generations * restarts.longest if restarts and plan.bookmarks else 0
+        self._is_alone = False
         self._executions = budget.executions - start.executions
         self._last_needed = math.inf
         self._audience = audience
@@ -176,11 +196,12 @@ class _Lookahead:
             machine,
             plan,
             key.child("attempt", attempt),
-            everyone if attempt == self._first else self._workers,
+            everyone if attempt == self._first or self._is_alone else self._workers,
             None if attempt else first,
             attempt,
+            self._resumed if attempt == self._first else None,
         )
-        self._jobs = [thread_pool(os.getpid()).submit(self._work) for _ in range(lanes)]
+        self._jobs = [thread_pool(os.getpid()).submit(self._work, lane) for lane in range(lanes)]
 
     def reports(self, attempt: int) -> "queue.SimpleQueue[_Report | Exception | None]":
         with self._lock:
@@ -189,6 +210,7 @@ class _Lookahead:
     def forget(self, attempt: int) -> None:
         with self._lock:
             del self._queues[attempt]
+            self._current = attempt + 1
 
     def make_room(self) -> None:
         if self._room:
@@ -207,15 +229,15 @@ class _Lookahead:
                 if isinstance(report := reports.get(), _Report):
                     yield attempt, report
 
-    def _work(self) -> None:
-        while True:
+    def _work(self, lane: int) -> None:
+        if lane:
+            self._first_ended.wait()
+        while not (lane and self._is_alone):
             with self._lock:
                 attempt, length = next(self._attempts, (math.inf, 0))
                 if attempt >= self._last_needed or self._workers.stop.is_set():
                     return
             reports = self.reports(int(attempt))
-            if attempt != self._first:
-                self._first_ended.wait()
             try:
                 self._run(int(attempt), length, reports)
             except StoppedError:
@@ -227,25 +249,36 @@ class _Lookahead:
                 self._first_ended.set()
 
     def _run(self, attempt: int, length: float, reports: "queue.SimpleQueue[_Report | Exception | None]") -> None:
-        executions = 0
-        for count, generation in enumerate(self._evolve(attempt), 1):
-            report = self._report(generation)
-            reports.put(report)
-            executions += report.executions
-            if report.champion.solved or executions >= self._executions:
+        counted, executions = self._counted if attempt == self._first else 0, 0
+        started = marked = time.monotonic()
+        count = 0
+        for generation in self._evolve(attempt) if counted < length else ():
+            count += 1
+            if generation.number < counted:
+                continue
+            is_found = generation.champion.failures <= self._failures
+            is_due = attempt == self._current and time.monotonic() - marked > _BOOKMARK_SECONDS
+            marked = time.monotonic() if is_due else marked
+            reports.put(self._report(generation, generation.bookmark if is_found or is_due else None))
+            executions += generation.executions
+            if is_found or executions >= self._executions:
                 with self._lock:
                     self._last_needed = min(self._last_needed, attempt)
-            if count >= length or attempt >= self._last_needed:
+            if generation.number + 1 >= length or attempt >= self._last_needed:
                 break
+        if attempt == self._first:
+            self._is_alone = (time.monotonic() - started) * self._longest > _LONGEST_UNSAVED_SECONDS * max(1, count)
         reports.put(None)
 
-    def _report(self, generation: Generation) -> _Report:
+    def _report(self, generation: Generation, bookmark: Bookmark | None) -> _Report:
         if self._room:
             self._room.acquire()
         if self._workers.stop.is_set():
             raise StoppedError
         metrics = measure(self._audience.metrics, generation) if self._audience.record else None
-        return _Report(generation.champion, generation.executions, metrics, generation if self._room else None)
+        return _Report(
+            generation.champion, generation.executions, metrics, generation if self._room else None, bookmark
+        )
 
 
 def _attempts(restarts: Restarts | None, first: int, generations: float) -> Iterator[tuple[float, float]]:

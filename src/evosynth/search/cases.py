@@ -21,7 +21,10 @@ _CHECK_SHARE = 0.05
 
 class Schedule(Protocol):
     def start(self, judge: Judge) -> Scorer:
-        """Begin an attempt. The scorer has the judge check at least one program of the first population."""
+        """Begin an attempt. The scorer has the judge check at least one program of the first population.
+
+        What it remembers belongs in `judge.memory`, where a checkpoint finds it.
+        """
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,25 +54,25 @@ class Sampled:
         case_count = len(judge.all_cases)
         if case_count <= self.size + self.counterexamples:
             return AllCases().start(judge)
-        latest: deque[int] = deque(maxlen=self.counterexamples)
-        next_check = 0.0
+        memory = judge.memory
+        latest = deque(memory.cases.get("counterexamples", judge.all_cases[:0]).tolist(), self.counterexamples)
 
         def score(genomes: Genomes, key: Key) -> tuple[Indices, Errors]:
-            nonlocal next_check
             random = key.generator()
             drawn = random.choice(case_count, self.size + self.counterexamples, replace=False).tolist()
             cases = np.array(list(dict.fromkeys([*latest, *drawn]))[: len(drawn)])
             errors = judge.errors(genomes, cases)
             failures = np.count_nonzero(judge.failed(errors, len(cases)), axis=1)
             fewest = failures.min()
-            if fewest == 0 or judge.executions >= next_check:
+            if fewest == 0 or judge.executions >= memory.numbers.get("next check", 0):
                 leaders = np.flatnonzero(failures == fewest)
                 ranked = leaders[np.lexsort((genomes.lengths[leaders], errors[leaders].sum(axis=1)))]
                 for failed in judge.check(genomes[ranked[: self.checks if fewest == 0 else 1]]):
                     wrong = np.flatnonzero(failed)
                     if len(wrong):
                         latest.append(int(wrong[random.integers(len(wrong))]))
-                next_check = judge.executions + case_count / _CHECK_SHARE
+                memory.cases["counterexamples"] = np.array(latest, np.int64)
+                memory.numbers["next check"] = judge.executions + case_count / _CHECK_SHARE
             return cases, errors
 
         return score

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from evosynth.core.errors import InputError
 from evosynth.core.population import Errors, Genomes, Indices
+from evosynth.search.memory import Memory
 
 Behaviours: TypeAlias = NDArray[np.float64]
 """Programs by cases: a 52-bit hash of the outputs. Programs that give no output are alike."""
@@ -28,6 +29,17 @@ class Champion:
 
 
 @dataclass(frozen=True, slots=True)
+class Bookmark:
+    """An attempt just before it scores a population: all that is needed to go on from there."""
+
+    number: int
+    genomes: Genomes
+    champion: Champion | None
+    executions: int
+    memory: Memory
+
+
+@dataclass(frozen=True, slots=True)
 class Generation:
     number: int
     genomes: Genomes
@@ -44,6 +56,7 @@ class Generation:
     """The largest error that counts as a pass."""
     outputs: Behaviours | None = None
     whole_lengths: Indices | None = None
+    bookmark: Bookmark | None = None
 
     @property
     def lengths(self) -> Indices:

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from evosynth.core.errors import InputError
 from evosynth.core.population import Errors, Genomes, Indices, Machine
 from evosynth.core.workers import Workers
-from evosynth.search.generation import Behaviours, Champion, failed_cases
+from evosynth.search.generation import Behaviours, Bookmark, Champion, failed_cases
+from evosynth.search.memory import Memory
 
 
 class Judge:
@@ -19,19 +20,28 @@ class Judge:
         self.tolerance = tolerance
         self.all_cases = np.arange(machine.case_count)
         self.executions = 0
+        self.memory = Memory()
         self._watched: Genomes | None = None
         self._seen: dict[bytes, Behaviours] = {}
+
+    def bookmark(self, number: int, genomes: Genomes) -> Bookmark:
+        return Bookmark(number, genomes, getattr(self, "champion", None), self.executions, self.memory.copy())
+
+    def resume(self, bookmark: Bookmark) -> None:
+        self.executions, self.memory = bookmark.executions, bookmark.memory.copy()
+        if bookmark.champion:
+            self.champion = bookmark.champion
 
     def errors(self, genomes: Genomes, cases: Indices) -> Errors:
         self.executions += len(genomes) * len(cases)
         if genomes is not self._watched:
             return self.machine.errors(genomes, cases, self.workers)
-        errors, self._seen[cases.tobytes()] = self._inspect(genomes, cases)
+        errors, self._seen[cases.tobytes()] = self.inspect(genomes, cases)
         return errors
 
     def behaviours(self, genomes: Genomes, cases: Indices) -> Behaviours:
         self.executions += len(genomes) * len(cases)
-        return self._inspect(genomes, cases)[1]
+        return self.inspect(genomes, cases)[1]
 
     def watch(self, genomes: Genomes) -> None:
         """Keep this population's behaviours when it is scored."""
@@ -42,9 +52,10 @@ class Judge:
         if self._watched is None:
             return None
         seen = self._seen.get(cases.tobytes())
-        return self._inspect(self._watched, cases)[1] if seen is None else seen
+        return self.inspect(self._watched, cases)[1] if seen is None else seen
 
-    def _inspect(self, genomes: Genomes, cases: Indices) -> tuple[Errors, Behaviours]:
+    def inspect(self, genomes: Genomes, cases: Indices) -> tuple[Errors, Behaviours]:
+        """Free of charge."""
         if not hasattr(self.machine, "inspect"):
             raise InputError("to read behaviours, set needs_behaviours = True on your selection")
         return self.machine.inspect(genomes, cases, self.workers)
@@ -52,6 +63,10 @@ class Judge:
     def failed(self, errors: Errors, case_count: int) -> NDArray[np.bool_]:
         """Programs by cases: where a case is failed."""
         return failed_cases(errors, case_count, self.tolerance)
+
+    def recall(self, genomes: Genomes, cases: Indices) -> NDArray[np.bool_]:
+        """Where programs failed before a bookmark. That was charged then."""
+        return self.failed(self.machine.errors(genomes, cases, self.workers), len(cases))
 
     def check(self, genomes: Genomes) -> NDArray[np.bool_]:
         """Run on all cases, and say which each program fails."""

@@ -11,7 +11,7 @@ from evosynth.core.population import Genomes, Indices, Machine, Regressor, Seede
 from evosynth.core.types import Value
 from evosynth.core.workers import Workers
 from evosynth.search.cases import Schedule
-from evosynth.search.generation import Generation
+from evosynth.search.generation import Bookmark, Generation
 from evosynth.search.judge import Judge
 from evosynth.search.regression import FitJudge
 from evosynth.search.selection import Selection
@@ -30,12 +30,24 @@ class Plan:
     """Whether each generation keeps a hash of its outputs."""
     measure: Callable[[Value, Value], float] | None = None
     """How far a wrong output is from the expected one, in place of the machine's own errors."""
+    bookmarks: bool = False
+    """Whether each generation has one."""
+    resumable: bool = True
+    """Whether a bookmark holds all that the methods remember."""
+    heirs: Genomes | None = None
+    """Earlier programs, the best first. They take up to half the places at the start of every third attempt."""
 
 
 def evolve(
-    machine: Machine, plan: Plan, key: Key, workers: Workers, start: Genomes | None = None, attempt: int | None = None
+    machine: Machine,
+    plan: Plan,
+    key: Key,
+    workers: Workers,
+    start: Genomes | None = None,
+    attempt: int | None = None,
+    resume: Bookmark | None = None,
 ) -> Iterator[Generation]:
-    """Only an `attempt` of the main search gets the machine's seeds."""
+    """Only an `attempt` of the main search gets the machine's seeds and the plan's heirs."""
     seeder = machine if isinstance(machine, Seeder) and start is None and not plan.measure else None
     regressor = machine if isinstance(machine, Regressor) else None
     segmented = machine if isinstance(machine, Segmented) else None
@@ -46,24 +58,36 @@ def evolve(
     judge = (
         FitJudge(machine, regressor, workers, plan.tolerance) if regressor else Judge(machine, workers, plan.tolerance)
     )
+    if resume:
+        judge.resume(resume)
+        start = resume.genomes
     score = plan.cases.start(judge)
     if hasattr(plan.selection, "start"):
         plan = replace(plan, selection=plan.selection.start(judge))
     genomes = machine.create(plan.population, key.child("create"), workers) if start is None else start
-    if seeder and attempt is not None and (seeded := seeder.seeds(attempt, workers)):
+    if plan.heirs and attempt is not None and attempt % 3 == 0 and start is None:
+        genomes = _with_heirs(genomes, plan.heirs, judge)
+    if seeder and attempt is not None and not resume and (seeded := seeder.seeds(attempt, workers)):
         _sow(genomes, *seeded, judge)
     parents, counted = np.empty((len(genomes), 0), np.int64), 0
-    for number in itertools.count():
+    for number in itertools.count(resume.number if resume else 0):
+        bookmark = judge.bookmark(number, genomes) if plan.bookmarks else None
         if plan.behaviours:
             judge.watch(genomes)
         cases, errors = score(genomes, key.child("cases", number))
         spent, counted = judge.executions - counted, judge.executions
         lengths = segmented.whole_lengths(genomes) if segmented else None
-        generation = Generation(
-            number, genomes, cases, errors, spent, judge.champion, parents, plan.tolerance, judge.seen(cases), lengths
-        )
+        extras = judge.seen(cases), lengths, bookmark
+        generation = Generation(number, genomes, cases, errors, spent, judge.champion, parents, plan.tolerance, *extras)
         yield generation
         genomes, parents = breed(generation, plan, key.child("breed", number), workers)
+
+
+def _with_heirs(created: Genomes, heirs: Genomes, judge: Judge) -> Genomes:
+    judge.check(heirs[[0]])
+    genomes, rows = created[np.arange(len(created))], np.arange(len(created) // 2) % len(heirs)
+    genomes.genes[-len(rows) :], genomes.lengths[-len(rows) :] = heirs.genes[rows], heirs.lengths[rows]
+    return genomes
 
 
 def _sow(genomes: Genomes, seeds: Genomes, executions: int, judge: Judge) -> None:

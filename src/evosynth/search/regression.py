@@ -28,7 +28,7 @@ class FitJudge(Judge):
 
     def __init__(self, machine: Machine, regressor: Regressor, workers: Workers, tolerance: float) -> None:
         super().__init__(machine, workers, tolerance)
-        self._regressor, self._lowest = regressor, math.inf
+        self._regressor = regressor
 
     def total_errors(self, genomes: Genomes) -> Errors:
         totals = self._regressor.total_errors(genomes, self.workers)
@@ -37,7 +37,7 @@ class FitJudge(Judge):
         return totals
 
     def check(self, genomes: Genomes) -> NDArray[np.bool_]:
-        self._lowest = math.inf
+        self.memory.numbers.pop("lowest total", None)
         return super().check(genomes)
 
     def record(self, genomes: Genomes, errors: Errors) -> NDArray[np.bool_]:
@@ -46,8 +46,8 @@ class FitJudge(Judge):
 
     def _consider(self, genomes: Genomes, totals: Errors) -> None:
         best = int(totals.argmin())
-        if totals[best] < self._lowest:
-            self._lowest, genome = totals[best], genomes[[best]]
+        if totals[best] < self.memory.numbers.get("lowest total", math.inf):
+            self.memory.numbers["lowest total"], genome = float(totals[best]), genomes[[best]]
             rival = Fit(*self._regressor.verdict(genome), genome)
             self.champion = min(getattr(self, "champion", rival), rival)
 

@@ -21,6 +21,7 @@ from evosynth.push.gp.genes import (
 )
 from evosynth.push.gp.pool import Pool
 from evosynth.push.gp.translation import to_programs
+from evosynth.push.program import Program
 from evosynth.push.reader import read_item
 from evosynth.push.tree import item_text
 
@@ -31,6 +32,7 @@ class _Gene(BaseModel):
     atom: str | None = None
     close: int = 0
     silent: bool = False
+    bare: bool = False
 
 
 class _Population(BaseModel):
@@ -49,18 +51,22 @@ def population_to_json(genomes: Genomes, pool: Pool) -> dict[str, Any]:
     alone = blank_genomes(len(rows), 1, rows.shape[1])
     alone.lengths[:], words_of(alone)[:, 0] = 1, rows
     words_of(alone)[:, 0, HEAD] &= ~(SILENT | MOST_OPENS << OPENS_SHIFT)
-    described = [
-        (item_text(program.tree)[1:-1] or None, (head & CLOSES) // ONE_CLOSE, bool(head & SILENT))
-        for program, head in zip(to_programs(alone, 2), rows[:, HEAD].tolist(), strict=True)
-    ]
+    described = list(map(_described, to_programs(alone, 2), rows[:, HEAD].tolist()))
     # Rows that differ only in unused bytes are one gene.
-    numbers: dict[tuple[str | None, int, bool], int] = {}
+    numbers: dict[tuple[str | None, int, bool, bool], int] = {}
     listed = [
         [numbers.setdefault(described[place], len(numbers)) for place in genome.tolist()]
         for genome in np.split(places.ravel(), genomes.lengths.cumsum()[:-1])
     ]
-    genes = [_Gene(atom=atom, close=close, silent=silent) for atom, close, silent in numbers]
+    genes = [_Gene(atom=atom, close=close, silent=silent, bare=bare) for atom, close, silent, bare in numbers]
     return _Population(plushy=pool.tables.plushy, genes=genes, genomes=listed).model_dump(exclude_defaults=True)
+
+
+def _described(alone: Program, head: int) -> tuple[str | None, int, bool, bool]:
+    atom = next(iter(alone.tree), None) if isinstance(alone.tree, tuple) else alone.tree
+    assert not isinstance(atom, tuple)
+    is_bare = head >> OPENS_SHIFT & MOST_OPENS != Gene(atom).opens
+    return item_text(alone.tree)[1:-1] or None, (head & CLOSES) // ONE_CLOSE, bool(head & SILENT), is_bare
 
 
 def population_from_json(content: Any, pool: Pool) -> Genomes:
@@ -86,4 +92,4 @@ def _gene(saved: _Gene) -> Gene:
     atom = None if saved.atom is None else read_item(saved.atom)
     if isinstance(atom, tuple):
         raise InputError(f"a gene holds one instruction or constant, not the block {saved.atom!r:.60}")
-    return Gene(atom, saved.close, saved.silent)
+    return Gene(atom, saved.close, saved.silent, saved.bare)

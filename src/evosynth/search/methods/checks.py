@@ -16,14 +16,14 @@ class Checker:
     """
 
     def __init__(self, judge: Judge) -> None:
-        self._judge, self._due = judge, 0.0
+        self._judge = judge
 
     def check(self, genomes: Genomes, errors: Errors, failures: Indices, candidates: Indices) -> NDArray[np.bool_]:
         """Candidates by all cases: where one fails."""
         judge = self._judge
         failed = judge.check(genomes[candidates]) if len(candidates) else np.zeros((0, len(judge.all_cases)), bool)
-        if judge.executions >= self._due:
+        if judge.executions >= judge.memory.numbers.get("next check", 0):
             if not len(candidates):
                 judge.check(genomes[np.lexsort((errors.sum(axis=1), failures))[:1]])
-            self._due = judge.executions + len(judge.all_cases) / _LEADER_SHARE
+            judge.memory.numbers["next check"] = judge.executions + len(judge.all_cases) / _LEADER_SHARE
         return failed

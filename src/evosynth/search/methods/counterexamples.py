@@ -39,15 +39,15 @@ class InformalCDGP:
 class _ActiveSet:
     def __init__(self, options: InformalCDGP, judge: Judge) -> None:
         self._options, self._judge, self._checker = options, judge, Checker(judge)
-        self._active: Indices = judge.all_cases[:0]
-        self._quiet_generations = 0
 
     def score(self, genomes: Genomes, key: Key) -> tuple[Indices, Errors]:
         options, judge, random = self._options, self._judge, key.generator()
-        cases = self._active if len(self._active) else random.permutation(judge.all_cases)[: options.initial]
+        memory = judge.memory
+        active = memory.cases.get("active", judge.all_cases[:0])
+        cases = active if len(active) else random.permutation(judge.all_cases)[: options.initial]
         errors = judge.errors(genomes, cases)
         inactive = np.delete(judge.all_cases, cases)
-        self._active = cases
+        active = memory.cases["active"] = cases
         if not len(inactive):
             judge.record(genomes, errors)
             return cases, errors
@@ -56,17 +56,17 @@ class _ActiveSet:
         candidates = np.flatnonzero((len(cases) - failures) / len(cases) >= options.threshold)
         wrong = self._checker.check(genomes, errors, failures, candidates)[:, inactive]
         added = inactive[np.unique(_one_of_each_row(wrong, random))]
-        self._quiet_generations += 1
-        if not len(added) and 0 < options.every <= self._quiet_generations:
+        quiet = memory.numbers["quiet generations"] = memory.numbers.get("quiet generations", 0) + 1
+        if not len(added) and 0 < options.every <= quiet:
             unseen = judge.errors(genomes, inactive)
             judge.record(genomes, np.hstack([errors, unseen]))
             added = inactive[_hardest_first(judge.failed(unseen, len(inactive)), random)[:1]]
         if len(added):
-            self._quiet_generations = 0
+            memory.numbers["quiet generations"] = 0
             if 0 < options.cap < len(cases) + len(added):
                 added = random.permutation(added)[: options.cap]
-                self._active = cases[np.sort(_hardest_first(failed, random)[: options.cap - len(added)])]
-            self._active = np.concatenate([self._active, added])
+                active = cases[np.sort(_hardest_first(failed, random)[: options.cap - len(added)])]
+            memory.cases["active"] = np.concatenate([active, added])
         return cases, errors
 
 

@@ -1,6 +1,5 @@
 """A new sample of the cases in each generation: random, or informed by how the population does on them."""
 
-import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
@@ -42,14 +41,19 @@ class InformedDownSampled(DownSampled):
     """Generations from one such survey to the next."""
 
     def start(self, judge: Judge) -> Scorer:
-        size, numbers = _share(self.rate, len(judge.all_cases)), itertools.count()
+        size, memory = _share(self.rate, len(judge.all_cases)), judge.memory
         failed = np.zeros((0, len(judge.all_cases)), bool)
+        if "surveyed" in memory.genomes:
+            failed = judge.recall(memory.genomes["surveyed"], judge.all_cases)
 
         def sample(genomes: Genomes, random: np.random.Generator) -> Indices:
             nonlocal failed
-            if next(numbers) % self.every == 0:
+            number = memory.numbers.get("samples", 0)
+            memory.numbers["samples"] = number + 1
+            if number % self.every == 0:
                 surveyed = random.choice(len(genomes), _share(self.parent_rate, len(genomes)), replace=False)
-                failed = judge.check(genomes[surveyed])
+                memory.genomes["surveyed"] = genomes[surveyed]
+                failed = judge.check(memory.genomes["surveyed"])
             return farthest_first(failed, size, random)
 
         return sampling(judge, sample, self.checks)

@@ -44,7 +44,11 @@ class _WithArchive:
         return self.choose(generation, generation.behaviours, count, key, workers)
 
     def start(self, judge: Judge) -> Selection:
+        memory = judge.memory
         archived: tuple[Genomes, Indices, Behaviours] | None = None
+        if "archive" in memory.genomes and len(memory.cases.get("archive", ())):
+            kept = memory.genomes["archive"], memory.cases["archive"]
+            archived = (*kept, judge.inspect(*kept)[1])
 
         def select(generation: Generation, count: int, key: Key, workers: Workers) -> Indices:
             nonlocal archived
@@ -67,6 +71,8 @@ class _WithArchive:
                 generation.cases,
                 np.vstack([known[size:], known[new]])[-self.archive :],
             )
+            if len(genomes):
+                memory.genomes["archive"], memory.cases["archive"] = archived[:2]
             return self.choose(generation, known, count, key, workers)
 
         return select

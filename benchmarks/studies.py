@@ -18,8 +18,8 @@ import evosynth
 from evosynth import benchmarks
 from evosynth.api.settings import resolve_settings
 from evosynth.api.solve import solve
+from evosynth.core.packing import pack
 from evosynth.studies.folder import Folder, file_name
-from evosynth.studies.packing import pack
 from evosynth.studies.trial import set_up
 
 PROBLEM = "psb1/double-letters"

@@ -13,8 +13,8 @@ from evosynth.api.solve import Result
 from evosynth.cli.options import check_writable
 from evosynth.core.errors import InputError
 from evosynth.core.files import write_atomically
+from evosynth.core.packing import loading, parse_versioned
 from evosynth.problem.examples import Examples
-from evosynth.studies.packing import loading, parse_versioned
 
 PROGRAM, SETTINGS, LOG = "program.json", "settings.json", "log.txt"
 

@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from evosynth.core.errors import InputError
 from evosynth.core.files import write_atomically
+from evosynth.core.packing import loading, parse_versioned, unpack
 from evosynth.studies import populations
-from evosynth.studies.packing import loading, parse_versioned, unpack
 from evosynth.studies.records import HISTORY, History, Manifest, Record
 
 log = logging.getLogger("evosynth")

@@ -10,12 +10,12 @@ from evosynth.api.program import SavedSignature
 from evosynth.api.settings import resolve_settings
 from evosynth.api.solve import solve
 from evosynth.core.errors import InputError
+from evosynth.core.packing import FORMAT, loading, pack
 from evosynth.core.population import Genomes
 from evosynth.search.generation import Generation
 from evosynth.search.metrics import Row
 from evosynth.studies.cells import Cell
 from evosynth.studies.conditions import Save
-from evosynth.studies.packing import FORMAT, loading, pack
 from evosynth.studies.populations import SavedPopulation, rows_of
 from evosynth.studies.records import History, Record, version
 from evosynth.studies.trial import set_up

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from evosynth import benchmarks
 from evosynth.api.program import SavedSignature
+from evosynth.core.packing import loading, parse_versioned, unpack
 from evosynth.core.types import is_value
 from evosynth.problem.examples import Example, Examples
-from evosynth.studies.packing import loading, parse_versioned, unpack
 
 SUFFIX = ".population.json.gz"
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from evosynth.core.errors import InputError
+from evosynth.core.packing import FORMAT, LaterFormatError
 from evosynth.core.workers import available_cores
 from evosynth.studies.cells import Cell, cells_of, changes
 from evosynth.studies.definition import Study, read_study, study_from
 from evosynth.studies.folder import MANIFEST, Folder
 from evosynth.studies.job import Failed, Job
-from evosynth.studies.packing import FORMAT, LaterFormatError
 from evosynth.studies.pools import Pool, open_pool
 from evosynth.studies.records import Manifest, version
 from evosynth.studies.report.study import report_study

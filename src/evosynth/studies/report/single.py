@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegative
 from evosynth.api.program import Score
 from evosynth.api.solve import Result, Status
 from evosynth.core.files import write_atomically
-from evosynth.studies.packing import FORMAT, loading, parse_versioned
+from evosynth.core.packing import FORMAT, loading, parse_versioned
 from evosynth.studies.report.page import REPORT, render
 from evosynth.studies.report.table import Column, Table, hundredths, setting_text, whole
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from evosynth.api.program import Program, load_program
     from evosynth.api.solve import Result
     from evosynth.api.synthesize import synthesize
-    from evosynth.studies.runner import run_study
+    from evosynth.studies.launch import run_study
 
 __all__ = ["InputError", "Program", "Result", "generations", "load_program", "run_study", "synthesize"]
 
@@ -20,7 +20,7 @@ _HOMES = {
     "Result": "api.solve",
     "generations": "api.generations",
     "synthesize": "api.synthesize",
-    "run_study": "studies.runner",
+    "run_study": "studies.launch",
 }
 
 

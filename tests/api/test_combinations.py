@@ -94,9 +94,3 @@ def test_solve_does_not_overwrite_a_linked_file(folder):
     options = ["--link", str(helpers), "-o", str(helpers), "--generations", "1"]
     done = CliRunner().invoke(app, ["solve", str(folder / "t.csv"), *options])
     assert "would be overwritten" in f"{done.output}{done.exception}" and helpers.read_text() == text
-
-
-@pytest.mark.parametrize("name", ["diversity", "counterexamples"])
-def test_a_study_that_is_not_built_in_says_so(name, tmp_path):
-    with pytest.raises(InputError, match="not built in yet"):
-        evosynth.run_study(name, tmp_path)

@@ -27,7 +27,7 @@ from evosynth.push.instructions import table
 from evosynth.push.memory import Limits
 from evosynth.push.native.memory import STACKS
 from evosynth.push.task import Wiring
-from evosynth.studies.runner import run_study
+from evosynth.studies.launch import run_study
 
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERS = [(x, (x * 7919) % 101 ^ 37) for x in range(20)]

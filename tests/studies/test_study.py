@@ -4,6 +4,7 @@ import gzip
 import json
 import logging
 import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -189,3 +190,61 @@ def test_runs_go_on_from_a_harvested_population_with_its_cases(engine, tmp_path)
     (tmp_path / path).write_bytes(gzip.compress(json.dumps(content).encode()))
     with pytest.raises(InputError, match="does not fit"):
         run_study(study | {"problems": [path]}, "damaged")
+
+
+def test_a_problem_has_settings_between_the_studys_and_a_treatments():
+    own = {"source": "sums.csv", "settings": {"population": 12, "selection": "dalex"}}
+    study = STUDY | {"problems": ["psb2/gcd", own], "treatments": {"a": {}, "b": {"selection": "tournament"}}}
+
+    def used(results):
+        settings = (record.design.settings for record in results.best.values())
+        return [(each["population"], each["selection"]["name"]) for each in settings]
+
+    assert used(run_study(study, "out", runs=1)) == [
+        (30, "lexicase"),
+        (30, "tournament"),
+        (12, "dalex"),
+        (12, "tournament"),
+    ]
+    assert ("population", "sums.csv", "all", "12") in pl.read_csv("out/tables/problems.csv").rows()
+    assert {size for size, _ in used(run_study(study, "given", runs=1, settings={"population": 8}))} == {8}
+    with pytest.raises(InputError, match=r"treatment 'a' on sums\.csv: .*did you mean 'population'"):
+        run_study(study | {"problems": [own | {"settings": {"populaton": 3}}]}, "bad")
+    with pytest.raises(InputError, match="two problems are called"):
+        run_study(study | {"problems": [own, "sums.csv"]}, "bad")
+
+
+def test_a_cell_ends_with_enough_populations_on_any_number_of_workers():
+    def harvest(out, enough, **options):
+        save = {"metric": "error_diversity", "above": bound, "from_generation": 3, "enough": enough}
+        treatments = {"own": {"save": save, "first_seed": 50}}
+        settings = STUDY["settings"] | {"preset": "psb2", "step_limit": 100}
+        study = {"problems": ["psb2/gcd"], "settings": settings, "treatments": treatments}
+        return run_study(study, out, runs=8, **options)
+
+    bound = 0.0
+    last = harvest("all", None).generations.filter(generation=3)["error_diversity"]
+    bound = last[:2].min()
+    meeting = (last > bound).arg_true().to_list()
+    assert len(meeting) > 2 and meeting[1] > 1
+    for out, workers in (("one", 1), ("five", 5)):
+        results = harvest(out, 2, workers=workers)
+        assert results.runs.drop_nulls("population")["run"].to_list() == meeting[:2]
+        assert results.runs["seed"].to_list() == list(range(50, 51 + meeting[1]))
+        assert len(stored_files(out)) == results.planned == meeting[1] + 1
+    assert timeless("one") == timeless("five")
+
+    min(stored_files("five")).write_bytes(b"damaged")
+    seen = []
+    harvest("five", 2, watch=seen.append)
+    assert timeless("one") == timeless("five") and (seen[-1].finished, seen[-1].left) == (1, 0)
+    assert len(harvest("one", 1).runs) == meeting[0] + 1
+    assert len(harvest("one", 8).runs) == 8
+    assert f"Where 8 are wanted, only {len(meeting)} of the runs" in Path("one/report.html").read_text()
+
+
+def test_a_generation_that_holds_a_solution_can_be_passed_over():
+    Path("same.csv").write_text("a,output\n1,1\n5,5\n-3,-3\n")
+    treatments = {name: {"save": {"unsolved": name == "unsolved"}} for name in ("any", "unsolved")}
+    study = {"problems": ["same.csv"], "settings": {"engine": "push", "generations": 1}, "treatments": treatments}
+    assert run_study(study, "out").runs.select("solved", "saved_generation").rows() == [(True, 0), (True, None)]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from evosynth.cli.options import Assignments
 from evosynth.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,9 +20,24 @@ _PLAIN_INTERVAL, _QUIET_INTERVAL = 2.0, 60.0
 
 
 def study(
-    file: Annotated[Path, Argument(metavar="STUDY", help="A TOML file of problems, treatments and runs.")],
+    source: Annotated[str, Argument(metavar="STUDY", help="A TOML file, or a paper's: diversity or counterexamples.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where the runs and the report are kept.")],
-    runs: Annotated[int | None, Option(metavar="N", min=1, help="Runs in each cell, in place of the file's.")] = None,
+    runs: Annotated[int | None, Option(metavar="N", min=1, help="Runs in each cell, in place of the study's.")] = None,
+    data: Annotated[Path | None, Option(metavar="DIR", help="A folder of published benchmark cases.")] = None,
+    assignments: Assignments = None,
+    problems: Annotated[
+        list[str] | None, Option("--problem", metavar="NAME", help="In place of a paper's; repeat for more.")
+    ] = None,
+    treatments: Annotated[
+        list[str] | None, Option("--treatment", metavar="NAME", help="Add an optional one to a paper's; repeatable.")
+    ] = None,
+    parts: Annotated[
+        list[str] | None,
+        Option("--part", metavar="NAME", help="diversity: do only harvest, continuations or success; repeatable."),
+    ] = None,
+    harvest_runs: Annotated[
+        int | None, Option(metavar="N", min=1, help="diversity: the most runs to try for each problem and condition.")
+    ] = None,
     workers: Annotated[int | None, Option(metavar="N", min=1, help="Runs at once; all cores if not given.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask scheduler's workers.")] = None,
 ) -> None:
@@ -29,11 +45,26 @@ def study(
 
     Exit status: 0 complete, 1 a run failed, 2 bad input, 130 interrupted.
     """
-    from evosynth.studies.runner import run_study
+    from evosynth.api.settings import parse_assignment
+    from evosynth.studies.launch import run_study
 
+    settings = {name: value for each in assignments or () for name, value in parse_assignment(each).items()}
     try:
         with _shown_progress() as watch:
-            results = run_study(file, out, runs=runs, workers=workers, scheduler=scheduler, watch=watch)
+            results = run_study(
+                source,
+                out,
+                runs=runs,
+                data=data,
+                settings=settings,
+                problems=problems or (),
+                treatments=treatments or (),
+                parts=parts or (),
+                harvest_runs=harvest_runs,
+                workers=workers,
+                scheduler=scheduler,
+                watch=watch,
+            )
     except KeyboardInterrupt:
         print("Interrupted. The finished runs are stored, and the same command does the rest.", file=sys.stderr)
         raise Exit(130) from None
@@ -57,21 +88,37 @@ def report(folder: Annotated[Path, Argument(metavar="DIR", help="Of a study, or 
 
 
 def _summarise(results: "Results") -> None:
-    from evosynth.studies.report import summaries
     from evosynth.studies.report.page import REPORT
+    from evosynth.studies.report.papers.findings import findings_of
+
+    for name, part in results.parts.items():
+        print(f"{name.capitalize()}:")
+        _print_cells(part)
+        print()
+    _print_cells(results)
+    if paper := findings_of(results):
+        print("\nThe paper's claims:")
+        for claim in paper.claims:
+            print(f"{claim.text} [{claim.summary}]")
+        print()
+    failed = f" Failed: {len(results.failures):,}; the report says why." if results.failures else ""
+    print(f"Runs done: {len(results.runs):,} of {results.planned:,}.{failed} Report: {results.folder / REPORT}")
+
+
+def _print_cells(results: "Results") -> None:
+    from evosynth.studies.report import summaries
     from evosynth.studies.report.statistics import tallies_of
 
     tallies = tallies_of(results)
     rows = [("problem", "treatment", "successes")]
     rows += [(tally.problem, tally.treatment, f"{tally.successes:,} of {len(tally.runs):,}") for tally in tallies]
     first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
-    for problem, treatment, count in rows:
+    for problem, treatment, count in rows if tallies else ():
         print(f"{problem:<{first}}  {treatment:<{second}}  {count}")
     for problem, treatment, _, _, saved, _ in summaries.harvests(results, tallies).rows:
+        enough = results.manifest.enough.get(treatment, 0)
         outcome = f"populations saved: {saved:,}" if saved else "no run met the condition for saving its population"
-        print(f"{problem} under {treatment}: {outcome}.")
-    failed = f" Failed: {len(results.failures):,}; the report says why." if results.failures else ""
-    print(f"Runs done: {len(results.runs):,} of {results.planned:,}.{failed} Report: {results.folder / REPORT}")
+        print(f"{problem} under {treatment}: {outcome}{f', short of {enough:,}' if 0 < saved < enough else ''}.")
 
 
 def _describe(status: "StudyStatus") -> str:
@@ -82,7 +129,7 @@ def _describe(status: "StudyStatus") -> str:
         parts.append("writing the report")
     elif (seconds := status.seconds_left) is not None:
         parts.append(f"about {datetime.timedelta(seconds=max(1, round(seconds)))} left")
-    return ", ".join(parts)
+    return (f"{status.part}: " if status.part else "") + ", ".join(parts)
 
 
 @contextlib.contextmanager
@@ -108,7 +155,7 @@ def _plain_lines() -> Callable[["StudyStatus"], None]:
     def watch(status: "StudyStatus") -> None:
         nonlocal written_at, written_left
         interval = _QUIET_INTERVAL if status.left == written_left else _PLAIN_INTERVAL
-        if not status.left or status.seconds - written_at >= interval:
+        if not status.left or not status.seconds or status.seconds - written_at >= interval:
             written_at, written_left = status.seconds, status.left
             print(_describe(status), file=sys.stderr, flush=True)
 

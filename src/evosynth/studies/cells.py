@@ -31,25 +31,30 @@ class Cell:
     def names(self) -> tuple[str, str]:
         return self.subject.name, self.treatment
 
+    @property
+    def enough(self) -> int | None:
+        return self.save.enough if self.save else None
+
 
 def cells_of(study: Study, base: Path) -> list[Cell]:
     """Reads every file that the study names, and checks every setting."""
-    treatments = {name: _treatment(study, name, base) for name in study.treatments}
+    usual = {name: _treatment(study, name, base) for name in study.treatments}
     cells = []
-    for subject in subjects_of(study, base):
-        for name, (written, settings, recorded) in treatments.items():
+    for subject, own in subjects_of(study, base):
+        for name, treatment in study.treatments.items():
+            written, settings, recorded = _treatment(study, name, base, (subject.name, own)) if own else usual[name]
             problem = benchmarks.load(subject.benchmark) if subject.benchmark else None
             if subject.start and subject.start.engine != set_up(problem, settings, study.seed).settings.engine:
                 raise InputError(
                     f"{subject.name} is a {subject.start.engine} population, "
                     f"and treatment {name!r} has the engine {settings.engine}"
                 )
-            save = study.treatments[name].save or study.save
+            save = treatment.save or study.save
             design = Design(
-                first_seed=study.seed,
+                first_seed=study.seed if treatment.first_seed is None else treatment.first_seed,
                 cases=subject.digest,
                 settings=recorded,
-                save=save.model_dump(exclude_defaults=True) if save else None,
+                save=save.model_dump(exclude_defaults=True, exclude={"enough"}) if save else None,
             )
             cells.append(Cell(subject, name, written, save, design))
     if len(cells) * study.runs > MOST_RUNS:
@@ -57,9 +62,12 @@ def cells_of(study: Study, base: Path) -> list[Cell]:
     return cells
 
 
-def _treatment(study: Study, name: str, base: Path) -> tuple[dict[str, Any], Settings, dict[str, Any]]:
-    """Its settings: for workers, resolved, and for the record."""
-    written = {"threads": 1, **study.settings, **(study.treatments[name].model_extra or {})}
+def _treatment(
+    study: Study, name: str, base: Path, problem: tuple[str, dict[str, Any]] | None = None
+) -> tuple[dict[str, Any], Settings, dict[str, Any]]:
+    """Its settings: for workers, resolved, and for the record. `problem` is one that has settings of its own."""
+    where, own = (f" on {problem[0]}", problem[1]) if problem else ("", {})
+    written = {"threads": 1, **study.settings, **own, **(study.treatments[name].model_extra or {})}
     try:
         for key in sorted(written.keys() & {"seed", "runs", "problems"}):
             raise InputError(f"`{key}` belongs at the top of the study, above the first table")
@@ -69,7 +77,7 @@ def _treatment(study: Study, name: str, base: Path) -> tuple[dict[str, Any], Set
             written["link"] = [located(each, base) for each in settings.link]
             link_all(written["link"])  # a bad link is bad input, not a failure of every run
     except InputError as error:
-        raise InputError(f"treatment {name!r}: {error}") from None
+        raise InputError(f"treatment {name!r}{where}: {error}") from None
     recorded = settings.model_dump(mode="json")
     if settings.link:
         files = [link_file(each, base) for each in settings.link]

@@ -1,6 +1,6 @@
 """When a run's population is saved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -25,8 +25,12 @@ class Save(BaseModel):
     """By at least this much, from some point in the `within` generations before."""
     rose: float | None = Field(None, gt=0)
     within: int = Field(10, ge=1)
+    unsolved: bool = False
+    """Whether a generation that holds a solution is passed over: a run from it would end at once."""
     stop: bool = False
     """Whether the run ends there."""
+    enough: int | None = Field(None, ge=1)
+    """A cell has no more runs once its first ones have saved this many."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -53,3 +57,16 @@ class Save(BaseModel):
             and (self.fell is None or max(recent) - value >= self.fell - _ROUNDING)
             and (self.rose is None or value - min(recent) >= self.rose - _ROUNDING)
         )
+
+
+def runs_needed(most: int, enough: int | None, saved: Mapping[int, bool]) -> int:
+    """How many of a cell's first runs are needed for certain. `saved` tells of those that are done.
+
+    Any other might save, so none is begun on a guess, and the number of workers does not decide which runs exist.
+    """
+    count = 0
+    for run in range(most if enough else 0):
+        count += saved.get(run, True)
+        if count == enough:
+            return run + 1
+    return most

@@ -13,7 +13,6 @@ from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.studies.conditions import Save
 
 MOST_RUNS = 1_000_000
-_PLANNED = ("diversity", "counterexamples")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -37,10 +36,12 @@ class _Table(BaseModel):
 
 
 class ProblemEntry(_Table):
-    """`source` is a benchmark, a suite, a file of examples or a saved population. The rest is for files."""
+    """`source` is a benchmark, a suite, a file of examples or a saved population. `test` on is for files."""
 
     source: _Path = Field(min_length=1)
     name: Name | None = None
+    settings: dict[str, Any] = {}
+    """They override the study's, and a treatment's override them."""
     test: _Path | None = None
     outputs: list[str] = []
     types: dict[str, str] = {}
@@ -66,11 +67,13 @@ _Save = Annotated[Save, _known_keys(Save, "key")]
 
 
 class Treatment(BaseModel):
-    """Every key but `save` is a setting."""
+    """Every other key is a setting."""
 
     model_config = ConfigDict(frozen=True, extra="allow")
 
     save: _Save | None = None
+    first_seed: int | None = Field(default=None, ge=0, lt=2**62, strict=True)
+    """In place of the study's `seed`, for runs that must not be those of another treatment."""
 
 
 class Study(_Table):
@@ -97,8 +100,6 @@ def study_from(tables: Mapping[str, Any], source: str = "the study") -> Study:
 
 
 def read_study(path: Path) -> Study:
-    if str(path) in _PLANNED and not path.is_file():
-        raise InputError(f"the study `{path}` is not built in yet; give a TOML file, as docs/studies.md describes")
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:

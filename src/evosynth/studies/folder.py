@@ -73,6 +73,9 @@ class Folder:
         with loading(self.path / MANIFEST, "a study's manifest"):
             return Manifest.model_validate(parse_versioned((self.path / MANIFEST).read_bytes()))
 
+    def write_manifest(self, manifest: Manifest) -> None:
+        self.write(MANIFEST, manifest.model_dump_json(indent=1, exclude_defaults=True))
+
     def stored(self, names: Names) -> list[int]:
         return self._numbers(names, _RUN)
 

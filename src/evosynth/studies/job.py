@@ -117,7 +117,8 @@ class _Harvest:
     row: Row = field(default_factory=dict)
 
     def __call__(self, generation: Generation) -> bool:
-        if self.genomes is None and self.condition.is_met(self.history):
+        passed_over = self.condition.unsolved and generation.champion.solved
+        if self.genomes is None and self.condition.is_met(self.history) and not passed_over:
             self.genomes, self.row = generation.genomes, self.history[-1]
             return self.condition.stop
         return False

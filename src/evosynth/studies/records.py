@@ -4,13 +4,16 @@ import functools
 import importlib.metadata
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, TypeAdapter
 
 from evosynth.studies.definition import MOST_RUNS
 
 History = dict[str, list[Any]]
 """A column for each metric, with a value for each generation."""
 HISTORY = TypeAdapter(History)
+Paper = Literal["diversity", "counterexamples"]
+PARTS = ("harvest", "success")
+"""The studies that a paper's study may have beside its own runs, each in a folder of that name."""
 
 
 @functools.cache
@@ -59,16 +62,26 @@ class Record(_Stored):
     def success(self) -> bool:
         return self.solved if self.generalised is None else self.generalised
 
+    @property
+    def has_saved(self) -> bool:
+        return self.saved_generation is not None
+
 
 class Manifest(_Stored):
     """Which runs the study was last asked for. Others may be stored too, and are kept."""
 
     format: Literal[1]
     title: str
-    problems: dict[str, str | None] = Field(min_length=1)
+    problems: dict[str, str | None]
     """Each with the benchmark whose published figures are comparable, if any."""
     treatments: list[str] = Field(min_length=1)
     runs: int = Field(ge=1, le=MOST_RUNS)
+    enough: dict[str, PositiveInt] = {}
+    """For the treatments whose cells end when they have saved so many populations."""
+    paper: Paper | None = None
+    """Whose claims the report sets beside the results."""
+    changed: list[str] = []
+    """The settings that were given in place of the study's own."""
 
     @property
     def cells(self) -> list[tuple[str, str]]:

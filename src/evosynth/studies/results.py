@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from evosynth.core.errors import InputError
-from evosynth.studies.folder import Folder, Names, population_path
-from evosynth.studies.records import History, Manifest, Record
+from evosynth.studies.conditions import runs_needed
+from evosynth.studies.folder import MANIFEST, Folder, Names, population_path
+from evosynth.studies.records import PARTS, History, Manifest, Record
 
 _KEYS: dict[str, Any] = {"problem": pl.String, "treatment": pl.String, "run": pl.Int64}
 _RUN_COLUMNS = {
@@ -38,12 +39,16 @@ class Results:
     runs: pl.DataFrame
     generations: pl.DataFrame
     failures: list[Failure]
+    """With those of its parts."""
     best: dict[Names, Record]
     """Of each cell that has a run: a success if there is one, then the most cases passed, then the shortest."""
+    planned: int
+    parts: dict[str, "Results"]
+    """The diversity study's `harvest` and `success`, once they are begun."""
 
     @property
-    def planned(self) -> int:
-        return len(self.manifest.cells) * self.manifest.runs
+    def own_failures(self) -> int:
+        return len(self.failures) - sum(len(part.failures) for part in self.parts.values())
 
     def populations(self, problem: str, treatment: str) -> list[Path]:
         """Those that this cell's runs saved, in the order of the runs."""
@@ -54,20 +59,25 @@ class Results:
 def load_results(path: Path) -> Results:
     folder = Folder(path)
     manifest = folder.manifest()
-    rows, failures, histories = [], [], _Histories()
+    rows, failures, histories, planned = [], [], _Histories(), 0
     best: dict[Names, Record] = {}
     for names in manifest.cells:
-        stored = [run for run in folder.stored(names) if run < manifest.runs]
+        stored, enough = folder.stored(names), manifest.enough.get(names[1])
+        saved = {run: folder.read(names, run)[0].has_saved for run in stored if enough}
+        needed = runs_needed(manifest.runs, enough, saved)
+        stored, planned = [run for run in stored if run < needed], planned + needed
         for run in stored:
             record, history = folder.read(names, run, with_history=True)
-            population = None if record.saved_generation is None else population_path(names, run)
+            population = population_path(names, run) if record.has_saved else None
             rows.append((*(getattr(record, column) for column in _RUN_COLUMNS), population))
             histories.add(record, history)
             best[names] = min(best.get(names, record), record, key=rank)
         reasons = folder.failures(names)
-        failures += [Failure(*names, n, reasons[n]) for n in sorted(reasons.keys() - stored) if n < manifest.runs]
+        failures += [Failure(*names, n, reasons[n]) for n in sorted(reasons.keys() - stored) if n < needed]
     runs = pl.DataFrame(rows, {**_RUN_COLUMNS, "population": pl.String}, orient="row")
-    return Results(path, manifest, runs, histories.frame(), failures, best)
+    parts = {name: load_results(path / name) for name in PARTS if manifest.paper and (path / name / MANIFEST).exists()}
+    failures += [failure for part in parts.values() for failure in part.failures]
+    return Results(path, manifest, runs, histories.frame(), failures, best, planned, parts)
 
 
 def rank(record: Record) -> tuple[bool, float, int]:

@@ -1,9 +1,9 @@
 """Does the runs that a study's folder lacks."""
 
 import logging
-import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,11 +13,12 @@ from evosynth.core.errors import InputError
 from evosynth.core.packing import FORMAT, LaterFormatError
 from evosynth.core.workers import available_cores
 from evosynth.studies.cells import Cell, cells_of, changes
-from evosynth.studies.definition import Study, read_study, study_from
-from evosynth.studies.folder import MANIFEST, Folder
+from evosynth.studies.conditions import runs_needed
+from evosynth.studies.definition import Study
+from evosynth.studies.folder import MANIFEST, Folder, Names
 from evosynth.studies.job import Failed, Job
 from evosynth.studies.pools import Pool, open_pool
-from evosynth.studies.records import Manifest, version
+from evosynth.studies.records import Manifest, Paper, version
 from evosynth.studies.report.study import report_study
 from evosynth.studies.results import Results
 
@@ -36,6 +37,8 @@ class StudyStatus:
     seconds: float = 0.0
     ends_at: float | None = None
     """An estimate, on the clock of `seconds`."""
+    part: str = ""
+    """Of a study that has several. Each counts its own runs and seconds."""
 
     @property
     def left(self) -> int:
@@ -46,64 +49,80 @@ class StudyStatus:
         return None if self.ends_at is None else max(0.0, self.ends_at - self.seconds)
 
 
-def run_study(
-    study: str | os.PathLike[str] | Mapping[str, Any],
-    out: str | os.PathLike[str],
-    *,
-    runs: int | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    watch: Callable[[StudyStatus], object] | None = None,
-) -> Results:
-    """Do the runs that `out` lacks, then write the tables and the report there.
+@dataclass(frozen=True, slots=True)
+class Runner:
+    """Where runs are done, and who hears of them."""
 
-    study: a TOML file, or the same tables as a dict, whose paths are then relative to the working directory.
-    runs: in each cell, in place of the study's own number.
-    workers: how many runs go on at once on this computer; by default, enough for all cores.
-    scheduler: the address of a Dask scheduler, to use its workers instead.
-    watch: called with the `StudyStatus` as the runs go on.
+    workers: int | None
+    scheduler: str | None
+    watch: Callable[[StudyStatus], object]
+    changed: Collection[str]
+    """For the manifest."""
 
-    Bad input raises `InputError`. A run that fails does not raise: it is in the result's `failures`.
-    """
-    if isinstance(study, Mapping):
-        defined, base, title = study_from(study), Path(), "Study"
-    else:
-        defined, base, title = read_study(Path(study)), Path(study).parent, Path(study).stem
-    if runs is not None:
-        defined = study_from({**dict(defined), "runs": runs})
-    if workers is not None and (workers < 1 or scheduler is not None):
-        raise InputError("workers is a number from 1, for runs on this computer; a scheduler has its own")
-    cells, folder = cells_of(defined, base), Folder(Path(out))
-    folder.create()
-    with folder.locked("study"):
-        jobs = _missing(folder, cells, defined.runs)
-        total = len(cells) * defined.runs
-        status, watch = StudyStatus(total, total - len(jobs)), watch or (lambda _: None)
-        folder.write(MANIFEST, _manifest(defined, cells, title).model_dump_json(indent=1))
-        watch(status)
-        if jobs:
-            threads = max(job.cell.design.settings["threads"] or available_cores() for job in jobs)
-            with open_pool(workers or max(1, available_cores() // threads), scheduler) as pool:
-                for later in _do(jobs, pool, folder, status):
-                    watch(later)
-        return report_study(folder.path)
+    def __post_init__(self) -> None:
+        if self.workers is not None and (self.workers < 1 or self.scheduler is not None):
+            raise InputError("workers is a number from 1, for runs on this computer; a scheduler has its own")
 
+    def run(self, study: Study, out: Path, base: Path = Path(), paper: Paper | None = None, part: str = "") -> Results:
+        """The study's paths are relative to `base`."""
+        cells, folder = cells_of(study, base), Folder(out)
+        folder.create()
+        with folder.locked("study"):
+            agenda = _missing(folder, cells, study.runs)
+            status = StudyStatus(agenda.total, agenda.total - len(agenda.jobs), part=part)
+            folder.write_manifest(self.manifest(study, cells, paper))
+            self.watch(status)
+            if agenda.jobs:
+                threads = max(job.cell.design.settings["threads"] or available_cores() for job in agenda.jobs)
+                with open_pool(self.workers or max(1, available_cores() // threads), self.scheduler) as pool:
+                    for later in _do(agenda, pool, folder, status):
+                        self.watch(later)
+            return report_study(folder.path)
 
-def _manifest(study: Study, cells: Sequence[Cell], title: str) -> Manifest:
-    return Manifest(
-        format=FORMAT,
-        title=study.title or title,
-        problems={cell.subject.name: None if cell.subject.start else cell.subject.benchmark for cell in cells},
-        treatments=list(study.treatments),
-        runs=study.runs,
-    )
+    def manifest(self, study: Study, cells: Sequence[Cell], paper: Paper | None) -> Manifest:
+        return Manifest(
+            format=FORMAT,
+            title=study.title or "Study",
+            problems={cell.subject.name: None if cell.subject.start else cell.subject.benchmark for cell in cells},
+            treatments=list(study.treatments),
+            runs=study.runs,
+            enough={cell.treatment: cell.enough for cell in cells if cell.enough},
+            paper=paper,
+            changed=sorted(self.changed),
+        )
 
 
-def _missing(folder: Folder, cells: Sequence[Cell], runs: int) -> list[Job]:
+class _Agenda:
+    """The runs that are missing. A cell that wants enough populations gains a run for each that saves none."""
+
+    def __init__(self, cells: Sequence[Cell], most: int, saved: dict[Names, dict[int, bool]]) -> None:
+        self._most, self._saved = most, saved
+        self._needed = {cell.names: runs_needed(most, cell.enough, saved[cell.names]) for cell in cells}
+        self.total = sum(self._needed.values())
+        self.jobs = deque(
+            Job(cell, run)
+            for run in range(max(self._needed.values()))
+            for cell in cells
+            if run < self._needed[cell.names] and run not in saved[cell.names]
+        )
+
+    def finish(self, job: Job, has_saved: bool) -> int:
+        """How many runs are now needed that were stored already."""
+        cell, saved, before = job.cell, self._saved[job.cell.names], self._needed[job.cell.names]
+        saved[job.run] = has_saved
+        self._needed[cell.names] = runs_needed(self._most, cell.enough, saved)
+        added = range(before, self._needed[cell.names])
+        self.total += len(added)
+        self.jobs += [Job(cell, run) for run in added if run not in saved]
+        return sum(run in saved for run in added)
+
+
+def _missing(folder: Folder, cells: Sequence[Cell], runs: int) -> _Agenda:
     """Refuses a changed cell before anything in the folder is touched."""
     if (folder.path / MANIFEST).exists():
         folder.manifest()
-    done, damaged, versions = set(), [], set()
+    saved: dict[Names, dict[int, bool]] = {cell.names: {} for cell in cells}
+    damaged, versions = [], set()
     for cell in cells:
         accepted = cell.design
         for run in folder.stored(cell.names):
@@ -117,15 +136,15 @@ def _missing(folder: Folder, cells: Sequence[Cell], runs: int) -> list[Job]:
             if record.design != accepted:
                 _refuse_changes(folder, cell, list(changes(record.design, cell.design)))
                 accepted = record.design
-            done.add((cell.names, run))
+            saved[cell.names][run] = record.has_saved
             versions.add(record.version)
     for names, run, reason in damaged:
         log.warning("%s. It is set aside, and that run is done again.", reason)
         folder.set_aside(names, run)
-    jobs = [Job(cell, run) for run in range(runs) for cell in cells if (cell.names, run) not in done]
-    if jobs and (others := versions - {version()}):
+    agenda = _Agenda(cells, runs, saved)
+    if agenda.jobs and (others := versions - {version()}):
         log.warning("The stored runs are from evosynth %s, and this is %s.", ", ".join(sorted(others)), version())
-    return jobs
+    return agenda
 
 
 def _refuse_changes(folder: Folder, cell: Cell, differences: Sequence[str]) -> None:
@@ -136,12 +155,13 @@ def _refuse_changes(folder: Folder, cell: Cell, differences: Sequence[str]) -> N
         )
 
 
-def _do(jobs: Sequence[Job], pool: Pool, folder: Folder, status: StudyStatus) -> Iterator[StudyStatus]:
-    waiting, started, told = iter(jobs), time.monotonic(), set()
+def _do(agenda: _Agenda, pool: Pool, folder: Folder, status: StudyStatus) -> Iterator[StudyStatus]:
+    started, told = time.monotonic(), set()
     running: dict[Future[Any], Job] = {}
     ends: list[float] = []
     while status.left:
-        while len(running) < pool.capacity and (job := next(waiting, None)):
+        while len(running) < pool.capacity and agenda.jobs:
+            job = agenda.jobs.popleft()
             running[pool.submit(job)] = job
         done = wait(running, _HEARTBEAT, FIRST_COMPLETED).done
         status = replace(status, seconds=time.monotonic() - started)
@@ -156,7 +176,8 @@ def _do(jobs: Sequence[Job], pool: Pool, folder: Folder, status: StudyStatus) ->
                     log.warning("Run %d of %s under %s failed: %s", job.run, *names, outcome.reason)
             else:
                 folder.store(names, job.run, outcome.run, outcome.population)
-                status = replace(status, finished=status.finished + 1)
+                stored = status.stored + agenda.finish(job, outcome.population is not None)
+                status = replace(status, total=agenda.total, stored=stored, finished=status.finished + 1)
             ends.append(status.seconds)
         if done:
             status = replace(status, ends_at=ends[-1] + status.left * _pace(ends, pool.capacity))

@@ -56,13 +56,14 @@ def _drawn(benchmark: str, seed: int, data: Path | None, digest: str) -> benchma
     return benchmarks.cases_of(benchmarks.load(benchmark), seed, data)
 
 
-def subjects_of(study: Study, base: Path) -> list[Subject]:
-    """Paths are relative to `base`. A problem that is listed twice counts once."""
+def subjects_of(study: Study, base: Path) -> list[tuple[Subject, dict[str, Any]]]:
+    """Each with its own settings. Paths are relative to `base`. A problem that is listed twice counts once."""
     data = None if study.data is None else (base / study.data).resolve()
-    found: dict[str, Subject] = {}
+    found: dict[str, tuple[Subject, dict[str, Any]]] = {}
     for entry in study.problems:
         for subject in _subjects(entry, base, data):
-            if found.setdefault(check_name(subject.name), subject).digest != subject.digest:
+            first, settings = found.setdefault(check_name(subject.name), (subject, entry.settings))
+            if (first.digest, settings) != (subject.digest, entry.settings):
                 raise InputError(f"two problems are called {subject.name!r}; give each its own `name`")
     return list(found.values())
 
@@ -99,7 +100,7 @@ def _from_file(entry: ProblemEntry, source: str, base: Path) -> Subject:
 
 
 def _refuse_reading_options(entry: ProblemEntry) -> None:
-    for option in sorted(entry.model_fields_set - {"source", "name"}):
+    for option in sorted(entry.model_fields_set - {"source", "name", "settings"}):
         raise InputError(f"{entry.source} has its own cases, so `{option}` does not apply to it")
 
 

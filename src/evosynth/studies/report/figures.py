@@ -62,7 +62,7 @@ def saved(figure: Figure, kind: str) -> bytes:
 
 
 def successes(manifest: Manifest, tallies: Sequence[Tally], sources: Sequence[published.Source]) -> Figure:
-    looks, problems = _looks(manifest), list(manifest.problems)
+    looks, problems = looks_of(manifest), list(manifest.problems)
     marks: dict[published.Source, dict[str, Any]] = {
         source: {"color": "#444444", "marker": "x+12"[index % 4], "linestyle": "", "markersize": 7}
         for index, source in enumerate(sources)
@@ -92,8 +92,8 @@ def successes(manifest: Manifest, tallies: Sequence[Tally], sources: Sequence[pu
 
 
 def effort(manifest: Manifest, tallies: Sequence[Tally], column: str) -> Figure:
-    figure, panels = _panels(manifest, column, "runs that have succeeded")
-    looks = _looks(manifest)
+    figure, panels = panels_of(manifest, column, "runs that have succeeded")
+    looks = looks_of(manifest)
     for tally in tallies:
         spent = tally.efforts(column)[: tally.successes]
         shares = np.arange(len(spent) + 1) / len(tally.runs)
@@ -109,8 +109,8 @@ def effort(manifest: Manifest, tallies: Sequence[Tally], column: str) -> Figure:
 
 def metric(manifest: Manifest, generations: pl.DataFrame, name: str) -> Figure:
     """The median and the middle half of the runs that are still going. Long runs are pooled into spans."""
-    figure, panels = _panels(manifest, "generation", name.replace("_", " "))
-    value, generation, looks = pl.col("value"), pl.col("generation"), _looks(manifest)
+    figure, panels = panels_of(manifest, "generation", name.replace("_", " "))
+    value, generation, looks = pl.col("value"), pl.col("generation"), looks_of(manifest)
     span = generation.max().over("problem", "treatment") // _MOST_POINTS + 1
     curves = (
         generations.lazy()
@@ -138,7 +138,7 @@ def metric(manifest: Manifest, generations: pl.DataFrame, name: str) -> Figure:
     return figure
 
 
-def _looks(manifest: Manifest) -> dict[str, dict[str, Any]]:
+def looks_of(manifest: Manifest) -> dict[str, dict[str, Any]]:
     return {
         name: {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
         for index, name in enumerate(manifest.treatments)
@@ -163,12 +163,14 @@ def _figure(height: float, keys: Sequence[tuple[str, Mapping[str, Any]]]) -> Fig
     return figure
 
 
-def _panels(manifest: Manifest, across: str, up: str) -> tuple[Figure, dict[str, Axes]]:
-    """One for each problem."""
+def panels_of(
+    manifest: Manifest, across: str, up: str, looks: Mapping[str, Mapping[str, Any]] | None = None
+) -> tuple[Figure, dict[str, Axes]]:
+    """One for each problem. `looks` are for the legend, if they are not the usual ones."""
     count = len(manifest.problems)
     columns = 2 if count == 4 else min(count, 3)
     rows, row_height = math.ceil(count / columns), 2.0 if columns == 3 else 2.3
-    figure = _figure(rows * row_height + 0.15, list(_looks(manifest).items()))
+    figure = _figure(rows * row_height + 0.15, list((looks or looks_of(manifest)).items()))
     width, height, panels = (_WIDTH - 0.4) / columns, figure.get_figheight(), {}
     for index, problem in enumerate(manifest.problems):
         row, column = divmod(index, columns)

@@ -2,8 +2,10 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,6 +15,47 @@ from scipy import stats
 from evosynth.studies.results import Results
 
 LEVEL = 0.05
+
+
+class Estimate(NamedTuple):
+    """With its 95% interval, which is unbounded where the sample is too small to give one."""
+
+    value: float
+    low: float = -math.inf
+    high: float = math.inf
+
+
+def share(count: int, total: int) -> Estimate:
+    """Wilson's interval."""
+    low, high = stats.binomtest(count, total).proportion_ci(1 - LEVEL, method="wilson")
+    return Estimate(count / total, float(low), float(high))
+
+
+def share_difference(first: Estimate, second: Estimate) -> Estimate:
+    """Newcombe's interval, from the two of Wilson's."""
+    value = first.value - second.value
+    below = math.hypot(first.value - first.low, second.high - second.value)
+    above = math.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(value, value - below, value + above)
+
+
+def median(values: NDArray[Any]) -> Estimate:
+    """The interval lies between order statistics, so it presumes no distribution. It needs six values."""
+    return _middle(values, int(stats.binom.ppf(LEVEL / 2, len(values), 0.5)))
+
+
+def shift(first: NDArray[Any], second: NDArray[Any]) -> Estimate:
+    """Hodges and Lehmann's median of all differences, with the interval of the Mann-Whitney test."""
+    pairs, runs = len(first) * len(second), len(first) + len(second)
+    rank = pairs / 2 + 0.5 + stats.norm.ppf(LEVEL / 2) * math.sqrt(pairs * (runs + 1) / 12)
+    return _middle(np.subtract.outer(first, second).ravel(), math.floor(rank))
+
+
+def _middle(values: NDArray[Any], rank: int) -> Estimate:
+    """The median, between the values of this rank from either end."""
+    ordered = np.sort(values)
+    ends = (float(ordered[rank - 1]), float(ordered[-rank])) if rank >= 1 else ()
+    return Estimate(float(np.median(ordered)), *ends)
 
 
 @dataclass(frozen=True)
@@ -33,9 +76,7 @@ class Tally:
 
     @functools.cached_property
     def interval(self) -> tuple[float, float]:
-        """Wilson's."""
-        low, high = stats.binomtest(self.successes, len(self.runs)).proportion_ci(1 - LEVEL, method="wilson")
-        return float(low), float(high)
+        return share(self.successes, len(self.runs))[1:]
 
     def efforts(self, column: str) -> NDArray[np.float64]:
         """What each run spent to succeed, sorted. A run that did not succeed counts as infinite."""

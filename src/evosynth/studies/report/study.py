@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import json
 import os
 from collections import defaultdict
@@ -14,6 +15,7 @@ from evosynth.studies.folder import Folder, file_name
 from evosynth.studies.records import Record
 from evosynth.studies.report import figures, summaries
 from evosynth.studies.report.page import REPORT, render
+from evosynth.studies.report.papers.findings import findings_of
 from evosynth.studies.report.statistics import Tally, tallies_of
 from evosynth.studies.results import Results, load_results, rank
 
@@ -36,14 +38,17 @@ def report_study(out: str | os.PathLike[str]) -> Results:
 
 def _page(folder: Folder, results: Results) -> bytes:
     tallies = tallies_of(results)
-    varied, shared = summaries.settings(results)
+    varied, by_problem, shared = summaries.settings(results)
     tables = {
         "successes": summaries.successes(tallies),
         "comparisons": summaries.comparisons(tallies),
         "published": summaries.beside_published(results, tallies),
         "populations": summaries.harvests(results, tallies),
         "treatments": varied,
+        "problems": by_problem,
     }
+    paper = findings_of(results)
+    tables |= paper.tables if paper else {}
     for name, table in tables.items():
         if table.rows or (folder.path / f"tables/{name}.csv").exists():
             folder.write(f"tables/{name}.csv", table.csv())
@@ -51,7 +56,8 @@ def _page(folder: Folder, results: Results) -> bytes:
     metrics = {name: _metric_file(name) for name in _metrics(results)}
     images = {}
     with figures.styled():
-        for name, figure in _figures(results, tallies, metrics):
+        published = ((each.name, each.draw()) for each in (paper.figures if paper else ()))
+        for name, figure in itertools.chain(published, _figures(results, tallies, metrics)):
             drawn = {kind: figures.saved(figure, kind) for kind in ("svg", "pdf")}
             for kind, content in drawn.items():
                 folder.write(f"figures/{name}.{kind}", content)
@@ -64,6 +70,8 @@ def _page(folder: Folder, results: Results) -> bytes:
     return render(
         "study.html",
         results=results,
+        paper=paper,
+        shortfalls=summaries.shortfalls(results),
         manifest=results.manifest,
         tables=tables | {"shared": shared, "failures": summaries.failures(results)},
         images=images,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from evosynth.studies.report import published
-from evosynth.studies.report.statistics import Tally, compare
+from evosynth.studies.report.statistics import Tally, compare, tallies_of
 from evosynth.studies.report.table import Column, Table, hundredths, probability, setting_text, whole
 from evosynth.studies.results import Results
 
@@ -78,6 +78,17 @@ def harvests(results: Results, tallies: Sequence[Tally]) -> Table:
     return Table([*_CELL, Column("condition"), *counts], rows)
 
 
+def shortfalls(results: Results) -> list[str]:
+    """A sentence for each cell that was to save populations, and has saved none or not enough."""
+    sentences = []
+    for problem, treatment, _, runs, saved, _ in harvests(results, tallies_of(results)).rows:
+        enough = results.manifest.enough.get(treatment, 1)
+        if saved < enough:
+            count = f"Where {enough:,} are wanted, only {saved:,} of the runs" if saved else "No run"
+            sentences.append(f"{count} of {problem} under {treatment} met its condition. Runs done: {runs:,}.")
+    return sentences
+
+
 def failures(results: Results) -> Table:
     runs = defaultdict(list)
     for failure in results.failures:
@@ -86,11 +97,28 @@ def failures(results: Results) -> Table:
     return Table([*_CELL, Column("runs", whole), Column("first run", str), Column("reason")], rows)
 
 
-def settings(results: Results) -> tuple[Table, Table]:
-    """Those that tell the treatments apart, and those that they share."""
-    given = {treatment: record.design.settings for (_, treatment), record in results.best.items()}
-    names = dict.fromkeys(name for each in given.values() for name in each)
-    rows = [(name, *(setting_text(each.get(name)) for each in given.values())) for name in names]
-    varied = Table([Column("setting"), *map(Column, given)], [row for row in rows if len(set(row[1:])) > 1])
-    shared = [row[:2] for row in rows if len(set(row[1:])) == 1 and row[1]]
-    return varied, Table([Column("setting"), Column("value")], shared)
+def settings(results: Results) -> tuple[Table, Table, Table]:
+    """Those that tell the treatments apart, those that depend on the problem, and those that all share."""
+    given = {names: record.design.settings for names, record in results.best.items()}
+    treatments = list(dict.fromkeys(treatment for _, treatment in given))
+    varied, by_problem, shared = [], [], []
+    for name in dict.fromkeys(name for each in given.values() for name in each):
+        texts = {names: setting_text(each.get(name)) for names, each in given.items()}
+        usual = {treatment: text for (_, treatment), text in texts.items()}
+        if any(text != usual[treatment] for (_, treatment), text in texts.items()):
+            alike = defaultdict(list)
+            for (problem, treatment), text in texts.items():
+                alike[problem, text].append(treatment)
+            by_problem += [
+                (name, problem, "all" if own == treatments else ", ".join(own), text)
+                for (problem, text), own in alike.items()
+            ]
+        elif len(set(usual.values())) > 1:
+            varied.append((name, *usual.values()))
+        elif text := usual[treatments[0]]:
+            shared.append((name, text))
+    return (
+        Table([Column("setting"), *map(Column, treatments)], varied),
+        Table([*map(Column, ("setting", "problem", "treatments", "value"))], by_problem),
+        Table([Column("setting"), Column("value")], shared),
+    )

@@ -1,0 +1,1 @@
+"""The built-in studies, each the design of one paper."""

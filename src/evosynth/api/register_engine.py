@@ -9,6 +9,7 @@ from evosynth.api.engine import Code
 from evosynth.api.language_settings import language_for
 from evosynth.api.own_code import Own, adapters
 from evosynth.api.settings import Settings
+from evosynth.api.warmup import compile_on_two_cores
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.keys import Key
 from evosynth.core.links import Link
@@ -75,6 +76,7 @@ class RegisterEngine:
     operation_size = 10
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
+        compile_on_two_cores(settings.threads)
         self._examples, self._measures = examples, default_measures(examples, settings.tolerance)
         self._language = language = language_for(examples, settings)
         self._machine = RegisterMachine(language, examples, self._measures, settings.backend)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from evosynth.cli import bench, programs, solve, study
+from evosynth.cli import bench, programs, solve, study, warmup
 from evosynth.core.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(bench.bench)
 app.command()(bench.cases)
 app.command()(study.study)
 app.command()(study.report)
+app.command()(warmup.warmup)
 
 
 def main() -> None:

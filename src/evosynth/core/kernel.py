@@ -1,23 +1,19 @@
-"""The two decorators that compile Python with Numba, and the cache that keeps the result."""
+"""The decorators that compile Python with Numba."""
 
 import contextlib
-import functools
-import hashlib
+import itertools
 import logging
 import os
-import re
-import shutil
-import tempfile
-import time
+import secrets
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
-from numba.core import event, types
+from numba.core import bytecode, event, types
+from numba.core.compiler_lock import global_compiler_lock
 
 from evosynth.core.interrupts import hold_interrupts_in_compiler
+from evosynth.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,20 +21,14 @@ log = logging.getLogger("evosynth")
 
 # A callee inherits each of these from whichever caller compiles it first, so all are always stated.
 _OPTIONS = {"_nrt": False, "fastmath": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SOURCE_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (evosynth[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_STALE_SECONDS = 30 * 24 * 3600
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached, releases the GIL and cannot allocate."""
-    directory = _cache_directory(function.__module__)
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(directory or previous)
-    try:
-        return numba.njit(nogil=True, cache=directory is not None, forceinline=False, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = previous
+    dispatcher = numba.njit(nogil=True, forceinline=False, **_OPTIONS)(function)
+    dispatcher._cache = cache = KernelCache(dispatcher)
+    dispatcher.compile = cache.compile_once
+    return cast(Function, dispatcher)
 
 
 def inner(function: Function, *, inline: bool = False) -> Function:
@@ -55,57 +45,6 @@ def inlined(function: Function) -> Function:
     return inner(function, inline=True)
 
 
-@functools.cache
-def _cache_directory(module: str) -> Path | None:
-    """Numba notices edits only to a kernel's own file, so the name digests everything that the file imports."""
-    root = cache_root()
-    if root is None:
-        return None
-    digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())
-    for name in sorted(_reachable(module, set())):
-        digest.update(_source(name).encode())
-    directory = root / f"{module}-{digest.hexdigest()[:16]}"
-    if not directory.exists():
-        for old in root.glob(f"{module}-*"):
-            if time.time() - old.stat().st_mtime > _STALE_SECONDS:
-                shutil.rmtree(old, ignore_errors=True)
-    return directory
-
-
-@functools.cache
-def cache_root() -> Path | None:
-    root = Path(os.environ.get("EVOSYNTH_CACHE_DIR") or platformdirs.user_cache_dir("evosynth"))
-    try:
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
-    except OSError as error:
-        log.warning("Cannot keep compiled code in %s (%s). Set EVOSYNTH_CACHE_DIR to a folder of yours.", root, error)
-        return None
-    return root
-
-
-def _reachable(module: str, found: set[str]) -> set[str]:
-    if module not in found and _source(module):
-        found.add(module)
-        for imported in _imports(module):
-            _reachable(imported, found)
-    return found
-
-
-def _imports(module: str) -> Iterator[str]:
-    for origin, names in _IMPORT.findall(_source(module)):
-        if _source(origin):
-            yield origin
-        else:
-            yield from (f"{origin}.{name}" for name in re.findall(r"\w+", names))
-
-
-@functools.cache
-def _source(module: str) -> str:
-    path = _SOURCE_ROOT / f"{module.replace('.', '/')}.py"
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
-
-
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Says once why the first run is slow."""
 
@@ -119,6 +58,18 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_end(self, ended: Any) -> None:
         pass
 
+
+def _number_functions_afresh() -> None:
+    """Numba's symbols end in a count. Kernels from different processes are loaded together, and must not share one."""
+    bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+
+
+_number_functions_afresh()
+if hasattr(os, "register_at_fork"):
+    # A child that was forked while another thread compiled would wait for the compiler for ever.
+    _lock = global_compiler_lock._lock
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(after_in_child=_number_functions_afresh)
 
 _NOTICE = _CompileNotice()
 event.register("numba:compile", _NOTICE)

@@ -16,7 +16,8 @@ import numpy as np
 from evosynth.core.errors import InputError
 from evosynth.core.files import write_atomically
 from evosynth.core.intrinsics import address, as_float, pointer_at
-from evosynth.core.kernel import cache_root, inlined, inner, log
+from evosynth.core.kernel import inlined, inner, log
+from evosynth.core.kernel_cache import cache_root
 from evosynth.core.types import Type
 from evosynth.core.words import items, length
 from evosynth.primitives.heap import Heap, allocate, limit

@@ -14,8 +14,9 @@ from evosynth.core.types import Column, Signature, Type
 from evosynth.core.words import Store
 from evosynth.problem.distance import BUCKETS, MAX_COMPARED
 from evosynth.problem.examples import Examples
-from evosynth.problem.measures import WORST, Distance, Measure, default_measures, matches, measure_table
+from evosynth.problem.measures import WORST, Distance, Measure, default_measures, measure_table
 from evosynth.problem.text_measures import any_error
+from evosynth.problem.tolerance import matches
 
 
 @numba.njit

@@ -259,6 +259,8 @@ def test_wrong_options_and_too_many_rows_are_refused(save, monkeypatch):
 
 def test_repeats_may_differ_within_the_float_tolerance(save):
     assert len(read_examples(save("a,b\n[1],1.0\n[1],1.0000001\n"))) == 2
+    with pytest.raises(InputError, match="contradicts"):
+        read_examples(save("a,b\n1,1.0e-12\n1,5.0e-12\n"))
 
 
 def test_the_psb_dialect(save):

@@ -17,7 +17,7 @@ from evosynth.core.links import Link, as_links
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
-from evosynth.problem.measures import RELATIVE_TOLERANCE, absolute_floor, matches
+from evosynth.problem.tolerance import RELATIVE_TOLERANCE, absolute_floor, matches
 
 FORMAT = 1
 Accepts = Callable[[Value, Value], bool]

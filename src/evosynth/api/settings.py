@@ -26,7 +26,7 @@ from evosynth.api.own_code import Own, as_own, gather_code
 from evosynth.api.presets import PRESETS
 from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.core.links import as_links, link_texts, located
-from evosynth.problem.measures import RELATIVE_TOLERANCE
+from evosynth.problem.tolerance import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
 from evosynth.search.cases import Sampled, Schedule
 from evosynth.search.catalogue import SCHEDULES, SELECTIONS, method_at, place_of

@@ -9,7 +9,7 @@ from evosynth.core.keys import Key
 from evosynth.core.types import Signature, Value
 from evosynth.problem.examples import Example, Examples
 from evosynth.problem.hints import Hints, RandomValue
-from evosynth.problem.measures import matches
+from evosynth.problem.tolerance import matches
 
 Arguments: TypeAlias = Value
 """A tuple of several values, or else the only one."""

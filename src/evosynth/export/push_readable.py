@@ -23,7 +23,7 @@ from evosynth.export.python import write_python
 from evosynth.export.similar import similar_inputs
 from evosynth.export.tidy import tidy
 from evosynth.problem.examples import Examples
-from evosynth.problem.measures import matches
+from evosynth.problem.tolerance import matches
 from evosynth.push import Program, run
 from evosynth.push.encoding import as_literal
 from evosynth.push.task import Wiring

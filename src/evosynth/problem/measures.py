@@ -1,7 +1,6 @@
 """How far an output is from the expected one. Both machines score through `measure_error`."""
 
 import functools
-import itertools
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from enum import IntEnum
@@ -12,13 +11,12 @@ from numpy.typing import NDArray
 from evosynth.core.callbacks import call_at
 from evosynth.core.intrinsics import Pointer, as_float
 from evosynth.core.kernel import inlined, inner
-from evosynth.core.types import Type, Value
+from evosynth.core.types import Type
 from evosynth.core.words import Store, items, length
 from evosynth.problem.distance import MAX_COMPARED, levenshtein
 from evosynth.problem.examples import Examples
+from evosynth.problem.tolerance import RELATIVE_TOLERANCE, absolute_floor
 
-RELATIVE_TOLERANCE = 1e-6
-ABSOLUTE_TOLERANCE = 1e-9
 _MOST_COMPARED = 128
 WORST = 1e30
 """The error of a program that gives no answer. Sums of many stay finite."""
@@ -125,37 +123,11 @@ def default_measures(examples: Examples, tolerance: float = RELATIVE_TOLERANCE) 
     return tuple(replace(near, output=index, distance=_DEFAULT_DISTANCES[column.type]) for index, column in columns)
 
 
-def absolute_floor(examples: Examples) -> float:
-    """The float error that is always allowed. It shrinks with outputs that are all small, or any answer would pass."""
-    scale = 1.0
-    for index, column in enumerate(examples.signature.outputs):
-        if column.type in (Type.FLOAT, Type.FLOATS):
-            values = (row.outputs[index] for row in examples.rows)
-            numbers = values if column.type is Type.FLOAT else itertools.chain.from_iterable(values)
-            scale = min(scale, max(map(abs, numbers), default=0.0) or 1.0)
-    return ABSOLUTE_TOLERANCE * scale
-
-
 _DEFAULT_DISTANCES = {
     **dict.fromkeys((Type.INT, Type.FLOAT, Type.FLOATS), Distance.DIFFERENCE),
     **dict.fromkeys((Type.BOOL, Type.CHAR), Distance.MISMATCH),
     **dict.fromkeys((Type.STR, Type.INTS, Type.BOOLS, Type.STRS), Distance.EDITS),
 }
-
-
-def matches(
-    actual: Value, expected: Value, tolerance: float = RELATIVE_TOLERANCE, floor: float = ABSOLUTE_TOLERANCE
-) -> bool:
-    """Whether a Python value, or a tuple of them, is the expected one."""
-    if isinstance(expected, list | tuple):
-        return (
-            type(actual) is type(expected)
-            and len(actual) == len(expected)
-            and all(matches(*pair, tolerance, floor) for pair in zip(actual, expected, strict=True))
-        )
-    if isinstance(expected, float) and type(actual) in (int, float):
-        return abs(actual - expected) <= max(floor, tolerance * abs(expected))
-    return type(actual) is type(expected) and actual == expected
 
 
 @inlined

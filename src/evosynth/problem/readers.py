@@ -1,6 +1,5 @@
 """Examples from a file or from Python objects. Whatever is wrong with them raises InputError."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from evosynth.problem.inference import infer_type
 from evosynth.problem.limits import MOST_EXAMPLES, MOST_INPUT_ROWS, check_width
 from evosynth.problem.objects import default_names, python_table, renamed
 from evosynth.problem.table import Table, log, numbered, shown
+from evosynth.problem.tolerance import absolute_floor, matches
 from evosynth.problem.values import column_values
 
 _TYPES = {kind.hint: kind for kind in Type if kind is not Type.CHAR}
@@ -162,13 +162,15 @@ def _examples(table: Table, inputs: list[int], outputs: list[int], kinds: Mappin
         log.warning("%s, %s: the empty row is an example. Delete it if it is only spacing.", table.source, place)
     arguments, results = ([column_values(table, index, kinds[index]) for index in side] for side in (inputs, outputs))
     rows = list(map(Example, zip(*arguments, strict=True), zip(*results, strict=True)))
-    if not noisy:
-        _check_agreement(table, arguments, rows, outputs)
     sides = (tuple(Column(table.names[index], kinds[index]) for index in side) for side in (inputs, outputs))
-    return Examples(Signature(*sides), rows, [f"{table.unit} {number}" for number in table.numbers])
+    examples = Examples(Signature(*sides), rows, [f"{table.unit} {number}" for number in table.numbers])
+    if not noisy:
+        _check_agreement(table, arguments, examples, outputs)
+    return examples
 
 
-def _check_agreement(table: Table, arguments: list[Sequence[Value]], rows: list[Example], outputs: list[int]) -> None:
+def _check_agreement(table: Table, arguments: list[Sequence[Value]], examples: Examples, outputs: list[int]) -> None:
+    rows, floor = examples.rows, absolute_floor(examples)
     hashable = (map(tuple, values) if isinstance(values[0], list) else values for values in arguments)
     firsts: dict[tuple[Value, ...], int] = {}
     for row, key in enumerate(zip(*hashable, strict=True)):
@@ -176,14 +178,8 @@ def _check_agreement(table: Table, arguments: list[Sequence[Value]], rows: list[
         if first == row or rows[first].outputs == rows[row].outputs:
             continue
         for column, earlier, later in zip(outputs, rows[first].outputs, rows[row].outputs, strict=True):
-            if not _agree(earlier, later):
+            if not matches(later, earlier, floor=floor):
                 raise InputError(
                     f"{table.locate(row, column)}: {shown(later)} contradicts {table.place(first)}, which has the "
                     f"same inputs and gives {shown(earlier)}; correct or delete one of them"
                 )
-
-
-def _agree(first: Value, second: Value) -> bool:
-    if isinstance(first, list):
-        return len(first) == len(second) and all(map(_agree, first, second))
-    return math.isclose(first, second, rel_tol=1e-6, abs_tol=1e-9) if isinstance(first, float) else first == second

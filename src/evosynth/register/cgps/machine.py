@@ -13,7 +13,8 @@ from evosynth.core.population import Errors, Genomes, Indices, Verdict
 from evosynth.core.types import Type
 from evosynth.core.workers import Workers
 from evosynth.problem.examples import Examples
-from evosynth.problem.measures import Distance, Measure, absolute_floor
+from evosynth.problem.measures import Distance, Measure
+from evosynth.problem.tolerance import absolute_floor
 from evosynth.register.cgps.arena import Pool, Population
 from evosynth.register.cgps.breeding import randomise
 from evosynth.register.cgps.codec import Codec

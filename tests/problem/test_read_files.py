@@ -62,6 +62,9 @@ SAVED = {
     "quoted.csv": '"name","x","xs","output"\n"Zoë M","1.5","[1, 2]","true"\n"Al","2","[]","false"\n',
     "indexed.csv": ',name,x,xs,output\n0,Zoë M,1.5,"[1, 2]",True\n1,Al,2.0,[],False\n',
     "table.md": "| name | x | xs | output |\n|---|-|-|-|\n| Zoë M | 1.5 | [1, 2] | true |\n| Al | 2 | [] | false |",
+    "fenced.csv": f"```csv\n{CLEAN}```\n",
+    "totalled.csv": CLEAN + ",,,\nTotal,3.5,,\nAverage:,1.75,,\n",
+    "totalled.xlsx": workbook(*SHEET, ["Summe", 3.5]),
     "tabs.tsv": "name\tx\txs\toutput\nZoë M\t1.5\t[1, 2]\ttrue\nAl\t2\t[]\tfalse\n",
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "array.json": json.dumps(OBJECTS, indent=2),
@@ -144,6 +147,55 @@ def test_an_empty_row_is_an_example_only_between_rows_of_text(save):
     assert examples.places == ["row 2", "row 3", "row 5"]
 
 
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a,1,2\nb,2,5\nTotal,3,7", "ab"),
+        ("Total,3,7\na,1,2\nb,2,5", "ab"),
+        ("a,1.33,2\nb,1.33,2\nc,1.33,2\nGrand Total,4.00,6", "abc"),
+        ("a,1,2\nb,2,5\nc,4,1\n,7,8", "abc"),
+        ("a,1,2\nb,2,5\nSubtotal,3,7\nc,4,1\nSubtotal,4,1\nTotal,7,8", "abc"),
+        ("a,1,2\nb,2,5\ntotal,5,9", "abtotal"),
+        ("a,1,2\nb,2,5\ntotal,3,7\nc,0,0", "abtotalc"),
+        ("sum,1,2\na,1,1\nb,1,1\nsum,2,2", "sumabsum"),
+        ("a,1,2\nb,2,4\nc,3,6", "abc"),
+    ],
+)
+def test_a_row_is_left_out_only_if_it_adds_up_the_others(save, text, kept):
+    assert "".join(row.inputs[0] for row in read_examples(save(f"item,n,output\n{text}")).rows) == kept
+
+
+HEADERLESS = [
+    "Ada King Lovelace,AKL\nAlan Turing,AT\nBo Li,BL",
+    "word,WORD\nabc,ABC",
+    "cat,cats\ndog,dogs\nbus,buses",
+    "ann@mail.org,ann\nbob@post.com,bob",
+    "2024-01-05,Jan\n2023-02-11,Feb",
+    "Ada,Lovelace,Ada L.\nAlan,Turing,Alan T.",
+]
+
+
+@pytest.mark.parametrize("text", HEADERLESS)
+def test_a_first_row_that_may_be_an_example_is_asked_about(save, text):
+    path, rows = save(text), [tuple(line.split(",")) for line in text.split("\n")]
+    with pytest.raises(InputError, match=r"row 1: .* may be an example .* --dialect no-header.* --output"):
+        read_examples(path)
+    examples = read_examples(path, dialect="no-header")
+    assert flat(examples) == repr(rows)
+    assert read_test_examples(path, examples.signature, "no-header") == examples
+    assert read_inputs(path, examples.signature, "no-header") == [row[:-1] for row in rows]
+    assert flat(read_examples(path, [rows[0][-1]])) == repr(rows[1:])
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["input,output", "Full Name,Name", "name,initials", "singular,plural", "username,name", "x1,y1", "in,out", "a,b"],
+)
+def test_a_real_header_needs_no_option(save, header):
+    for text in HEADERLESS[:-1]:
+        assert len(read_examples(save(f"{header}\n{text}"))) == text.count("\n") + 1
+
+
 def test_choosing_outputs(save):
     path = save("a,Output b,a,c\n1,2,x,4.5\n")
     assert str(read_examples(path).signature) == "(a: int, a: str, c: float) -> int"
@@ -179,8 +231,7 @@ def test_a_formula_gives_its_saved_result(save):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("Ada Lovelace,AL\nAlan Turing,AT\nBo Li,BL\n", "If it is an example"),
-        ("text\nab,ba\ncd,dc\n", "what is above for a title"),
+        ("text\nab,xy\ncd,zw\n", "what is above for a title"),
         ("text,output\nAda L, AL\n", "starts with a space"),
         ("n,output\n5,  5\n42, 42\n", "spaces before the number are dropped"),
         ("price,output\n$5,1\n", "remove its symbol"),

@@ -1,7 +1,10 @@
 """What is written is read back, and no input makes a reader crash."""
 
 import contextlib
+import csv
+import re
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,13 +12,14 @@ from hypothesis import strategies as st
 from evosynth.core.errors import InputError
 from evosynth.core.types import Column, Signature, Type, is_value
 from evosynth.problem.readers import from_python, read_examples, read_inputs
-from evosynth.problem.writers import format_rows
+from evosynth.problem.writers import format_rows, write_rows
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
 PIECES = [
     *",;\t|\"'[]{}: \n\r\\.-+e#=015aé\0",
     "true",
+    "Total",
     "NA",
     "007",
     "1,5",
@@ -78,7 +82,22 @@ def test_inference_finds_the_types_that_were_written(folder, table):
     assert repr([tuple(row) for row in read_examples(path).rows]) == repr([(row, ("12",)) for row in rows])
 
 
-def test_a_formula_keeps_its_value_and_is_pointed_out(caplog):
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@settings(quick, max_examples=60)
+@given(texts=st.lists(st.lists(st.sampled_from([*"='@-+ a\r\x01", "_x0041_", "007"]), max_size=4).map("".join)))
+def test_text_in_a_file_is_no_formula_and_comes_back(folder, suffix, texts):
+    rows, path = [(text, 2**62 + 1, 0.1 + 0.2) for text in ["=A1", *texts]], folder / f"guarded.{suffix}"
+    columns = (Column("=text", Type.STR), Column("n", Type.INT), Column("x", Type.FLOAT))
+    write_rows([column.name for column in columns], rows, path, as_json=False)
+    assert read_inputs(path, Signature(columns, ())) == rows
+    if suffix == "xlsx":
+        assert {cell.data_type for cell in openpyxl.load_workbook(path).active["A"]} <= {"s", "inlineStr"}
+    else:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            assert not [row for row in csv.reader(file) if re.match(r"\s*[=@+-]\D", row[0])]
+
+
+def test_a_pipe_gets_a_formula_as_it_is(caplog):
     assert format_rows(["a", "b"], [("=1+1", None)], "csv") == 'a,b\n"=1+1",\n'
     assert "as a formula" in caplog.text
 
@@ -88,7 +107,7 @@ def test_a_formula_keeps_its_value_and_is_pointed_out(caplog):
     rows=st.lists(st.tuples(awkward, awkward), max_size=4),
     layout=st.sampled_from(["a,b\n|{},{}", "a;b\n|{};{}", "a, b\n|[{}], {}", "|{}{}", '|{{"a": [{}], "b": "{}"}}']),
     hint=st.none() | st.sampled_from([kind.hint for kind in Type]),
-    dialect=st.sampled_from([None, "psb"]),
+    dialect=st.sampled_from([None, "psb", "no-header"]),
 )
 def test_any_text_is_read_or_refused(folder, rows, layout, hint, dialect):
     header, line = layout.split("|")

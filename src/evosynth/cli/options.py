@@ -30,7 +30,9 @@ Links = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Dialect = Annotated[str | None, Option(metavar="psb", help="Read CSV in the spelling of the PSB benchmark files.")]
+Dialect = Annotated[
+    str | None, Option(metavar="psb|no-header", help="The spelling of the PSB files, or tables with no names.")
+]
 
 
 def search_settings(config: Path | None, assignments: list[str] | None, **options: Any) -> "Settings":

@@ -16,6 +16,7 @@ _LANGUAGE_HELP = "The language. `faithful` is a Push program in Python, with its
 def run(
     program_file: _ProgramFile,
     file: Annotated[Path, Argument(help="A table with the program's input columns; - for standard input.")],
+    out: Annotated[Path | None, Option("-o", metavar="FILE", help="Write .xlsx, .csv or .jsonl instead.")] = None,
     dialect: options.Dialect = None,
     link: options.Links = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON Lines instead of CSV.")] = False,
@@ -26,8 +27,11 @@ def run(
     """
     from evosynth.api.program import load_program
     from evosynth.problem.readers import read_inputs
-    from evosynth.problem.writers import format_rows
+    from evosynth.problem.writers import check_format, write_rows
 
+    if out:
+        check_format(out, as_json)
+        options.check_writable(out, (program_file, file))
     program = load_program(program_file, link or ())
     signature, function = program.signature, program.function
     rows, faults = [], []
@@ -39,7 +43,7 @@ def run(
             rows.append((*inputs, *[None] * len(signature.outputs)))
             faults.append(f"input {number}: {type(error).__name__}: {error}")
     names = [column.name for column in (*signature.inputs, *signature.outputs)]
-    sys.stdout.write(format_rows(names, rows, "jsonl" if as_json else "csv"))
+    write_rows(names, rows, out, as_json)
     if program.caveat:
         print(f"This program is partial: {program.caveat}", file=sys.stderr)
     if faults:

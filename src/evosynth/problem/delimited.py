@@ -20,13 +20,15 @@ _NO_SEPARATOR = "\n"
 _UNCLOSED = Unreadable('a quotation mark is not closed; inside quotes, write one as ""')
 
 
-def delimited_table(source: str, text: str, spelling: Spelling, most: int, expected: Sequence[str]) -> Table:
+def delimited_table(
+    source: str, text: str, spelling: Spelling, most: int, expected: Sequence[str], headerless: bool
+) -> Table:
     """`expected` holds the names of the columns that are wanted, if they are known."""
     if (announced := _ANNOUNCEMENT.match(text)) and f"sep={announced[1]}" not in expected:
         separator, text = announced[1], text[announced.end() :]
     else:
-        separator = "," if spelling is Spelling.PSB else _find_separator(text, expected)
-    header, _ = split_header(source, _records(text, separator), expected)
+        separator = "," if spelling is Spelling.PSB else _find_separator(text, () if headerless else expected)
+    header, _ = split_header(source, _records(text, separator), expected, headerless)
     names = header[1]
     rows = (row for row in _records(text, separator, len(names)) if row[0] > header[0])
     if separator == "|":  # the rule under a Markdown table's header

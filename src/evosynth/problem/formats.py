@@ -7,16 +7,19 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.problem.delimited import delimited_table
-from evosynth.problem.limits import MOST_BYTES, limited
-from evosynth.problem.table import Spelling, Table, keyed_table
+from evosynth.problem.guards import has_guards, unguarded
+from evosynth.problem.limits import MOST_BYTES, limited, too_large
+from evosynth.problem.table import Quoted, Spelling, Table, keyed_table
 from evosynth.problem.workbook import workbook_table
 
-_DIALECTS = {"psb": Spelling.PSB}
+_DIALECTS = ("psb", "no-header")
+_FENCED = re.compile(r"\s*```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _NOT_SPACE = re.compile(r"\S")
 # An object becomes a tuple of pairs, which keeps keys that are repeated.
@@ -30,16 +33,25 @@ def read_table(path: Path, dialect: str | None, most: int, expected: Sequence[st
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".xls", ".ods", ".numbers", ".parquet"):
         raise InputError(f"{source}: {suffix} files cannot be read; save it as xlsx or CSV")
-    data = _read_bytes(path, source)
+    data, headerless = _read_bytes(path, source), dialect == "no-header"
     if data.startswith(b"PK\x03\x04") or suffix == ".xlsx":
-        return workbook_table(source, data, most, expected)
+        return workbook_table(source, data, most, expected, headerless)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f'{source} is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")') from None
+    if fenced := _FENCED.fullmatch(text):  # as it is copied from Markdown
+        text = fenced[1]
     if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and _JSON_START.match(text)):
         return _json_table(source, text, most)
-    return delimited_table(source, text, _DIALECTS[dialect] if dialect else Spelling.TEXT, most, expected)
+    spelling = Spelling.PSB if dialect == "psb" else Spelling.TEXT
+    table = delimited_table(source, text, spelling, most, expected, headerless)
+    return _without_guards(table) if has_guards(data) else table
+
+
+def _without_guards(table: Table) -> Table:
+    columns = [[Quoted(unguarded(cell)) if type(cell) is Quoted else cell for cell in cells] for cells in table.columns]
+    return replace(table, names=list(map(unguarded, table.names)), columns=columns)
 
 
 def _read_bytes(path: Path, source: str) -> bytes:
@@ -47,6 +59,8 @@ def _read_bytes(path: Path, source: str) -> bytes:
         if str(path) == "-":
             data = sys.stdin.buffer.read(MOST_BYTES + 1)
         else:
+            if path.stat().st_size > MOST_BYTES:
+                raise too_large(source)
             with path.open("rb") as file:
                 data = file.read(MOST_BYTES + 1)
         if data.startswith(b"\x1f\x8b"):
@@ -54,7 +68,7 @@ def _read_bytes(path: Path, source: str) -> bytes:
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {source}: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > MOST_BYTES:
-        raise InputError(f"{source} is larger than {MOST_BYTES >> 30} GiB, which is the limit; use a part of it")
+        raise too_large(source)
     return data
 
 

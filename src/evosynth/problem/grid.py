@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from evosynth.core.errors import InputError
 from evosynth.problem.cells import DIGITS, evident_list, is_scalar
+from evosynth.problem.headers import positional_names, seems_example
 from evosynth.problem.limits import limited
 from evosynth.problem.table import Quoted, Record, Spelling, Table, Unreadable, log, no_rows, shown
+from evosynth.problem.totals import without_totals
 
 SAMPLE_ROWS = 50
 
@@ -15,11 +17,16 @@ def is_empty(cells: Sequence[str]) -> bool:
     return not "".join(cells).strip()
 
 
-def split_header(source: str, records: Iterator[Record], expected: Sequence[str]) -> tuple[Record, Iterator[Record]]:
+def split_header(
+    source: str, records: Iterator[Record], expected: Sequence[str], headerless: bool
+) -> tuple[Record, Iterator[Record]]:
     """The row of column names, and the rows below it."""
     sample = list(itertools.islice(itertools.dropwhile(lambda row: is_empty(row[1]), records), SAMPLE_ROWS))
     if not sample:
         raise no_rows(source)
+    if headerless:
+        width = max(column for _, cells in sample for column, cell in enumerate(cells, 1) if cell or column == 1)
+        return (sample[0][0] - 1, positional_names(width, expected)), itertools.chain(sample, records)
     rows = [[cell.strip() for cell in cells if cell.strip()] for _, cells in sample]
     named = (index for index, row in enumerate(rows) if expected and set(expected) <= set(row))
     untitled = (index for index in range(len(rows)) if not _is_title(rows[index], rows[index + 1 :]))
@@ -57,7 +64,7 @@ def grid_table(source: str, header: Record, records: Iterable[Record], spelling:
         if type(name) is not Quoted and _is_value(name):
             raise InputError(
                 f"{source}, row {header[0]}: {shown(name)} is a value, not a column name; "
-                "add a first row that names the columns, such as: input,output"
+                "add a first row that names the columns, such as input,output, or give --dialect no-header"
             )
     while not names[-1]:
         names.pop()
@@ -69,31 +76,20 @@ def grid_table(source: str, header: Record, records: Iterable[Record], spelling:
     if not filled:
         raise no_rows(source)
     rows = rows[filled[0] : filled[-1] + 1]
+    if spelling is Spelling.TEXT:
+        rows = without_totals(source, rows)
     numbers = [number for number, _ in rows]
     empty_rows = frozenset(index for index, number in enumerate(numbers) if number in blank)
     columns = [[cells[index] for _, cells in rows] for index in range(len(names))]
     for index, (name, cells) in enumerate(zip(names, columns, strict=True)):
         if not name and not is_empty(cells) and not (index == 0 and _is_row_index(cells)):
             raise InputError(f"{source}, row {header[0]}: column {index + 1} has no name; name it, or delete it")
-    if len(rows) > 1 and _looks_like_example(names, [cells for _, cells in rows[:SAMPLE_ROWS]]):
-        log.warning(
-            "%s: row %d is taken for the column names. If it is an example, add names above it.", source, header[0]
-        )
     kept = [cells for name, cells in zip(names, columns, strict=True) if name]
-    return Table(source, list(filter(None, names)), kept, numbers, spelling, empty_rows=empty_rows)
-
-
-def _looks_like_example(names: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
-    """A first row of text whose last cell is made from the others, and which is shaped like the rows below."""
-
-    def shape(cell: str) -> str:
-        classes = (
-            "A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else c for c in cell.strip()[:100]
-        )
-        return "".join(kind for kind, _ in itertools.groupby(classes))
-
-    is_derived = set(filter(str.isalnum, names[-1].lower())) <= set("".join(names[:-1]).lower())
-    return is_derived and any(list(map(shape, names)) == list(map(shape, cells[: len(names)])) for cells in rows)
+    names = list(filter(None, names))
+    doubt = (
+        header[0] if seems_example(names, list(zip(*(cells[:SAMPLE_ROWS] for cells in kept), strict=True))) else None
+    )
+    return Table(source, names, kept, numbers, spelling, empty_rows=empty_rows, doubtful_header=doubt)
 
 
 def _is_row_index(cells: Sequence[str]) -> bool:
@@ -104,8 +100,10 @@ def _is_row_index(cells: Sequence[str]) -> bool:
 def _even_rows(source: str, records: Iterable[Record], width: int) -> Iterator[Record]:
     for record in records:
         number, cells = record
-        if len(cells) == width or (len(cells) > width and is_empty(cells[width:])):
+        if len(cells) == width:
             yield record
+        elif len(cells) > width and is_empty(cells[width:]):
+            yield number, cells[:width]
         elif unreadable := next((cell for cell in cells if isinstance(cell, Unreadable)), None):
             raise InputError(f"{source}, row {number}: {unreadable}")
         elif not is_empty(cells):

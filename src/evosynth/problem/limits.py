@@ -26,6 +26,10 @@ def limited(rows: Iterable[_Row], most: int, source: str) -> list[_Row]:
     return taken
 
 
+def too_large(source: str) -> InputError:
+    return InputError(f"{source} holds more than {MOST_BYTES >> 30} GiB, which is the limit; use a part of it")
+
+
 def check_width(source: str, inputs: int, outputs: int) -> None:
     for side, count, most in (("input", inputs, MOST_INPUTS), ("output", outputs, MOST_OUTPUTS)):
         if count > most:

@@ -31,6 +31,12 @@ def read_examples(
     Only if `noisy` may rows with the same inputs have different outputs.
     """
     table = read_table(path, dialect, MOST_EXAMPLES)
+    if table.doubtful_header and len(table.names) > 1 and not (outputs or types):
+        raise InputError(
+            f"{table.source}, row {table.doubtful_header}: {_listed(table)} may be an example or the column names. "
+            "If it is an example, add a row of names above it, or give --dialect no-header. "
+            f"If not, name the output, as in --output {shown(table.names[-1])}"
+        )
     inputs, results = _sides(table, outputs)
     return _examples(table, inputs, results, _types(table, inputs, results, types or {}), noisy)
 

@@ -49,6 +49,8 @@ class Table:
     separator: str | None = None
     empty_rows: frozenset[int] = frozenset()
     """The indices of rows that may be either spacing or examples of empty strings."""
+    doubtful_header: int | None = None
+    """The number of the row that gave the names, if it may as well be an example."""
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"

@@ -4,45 +4,81 @@ import decimal
 import json
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Literal
 
+from evosynth.core.errors import InputError
+from evosynth.core.files import write_atomically
 from evosynth.core.types import Value
+from evosynth.problem.guards import MARK, needs_guard
 from evosynth.problem.table import log
 
 # Quoted is whatever has a separator, a space at either end, or the look of something other than text.
 _BARE = re.compile(r'(?!(?i:true|false|n/?a|null|none|nan|inf|infinity)\Z|sep=)[^\W\d][^,;|"\t\r\n]*(?<![\s:])')
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+].*[A-Za-z(])", re.DOTALL)
 _as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
-def format_rows(names: Sequence[str], rows: Iterable[Sequence[Value]], format: Literal["csv", "jsonl"]) -> str:
+def check_format(path: Path, as_json: bool) -> None:
+    suffixes = (".jsonl",) if as_json else (".csv", ".jsonl", ".xlsx")
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
+
+
+def write_rows(names: Sequence[str], rows: Sequence[Sequence[Value]], path: Path | None, as_json: bool) -> None:
+    """To the path, in the format of its suffix, or else to standard output."""
+    suffix = path.suffix.lower() if path else ".jsonl" if as_json else ".csv"
+    if path and suffix == ".xlsx":
+        from evosynth.problem.workbook_writer import workbook_bytes
+
+        write_atomically(path, workbook_bytes(names, rows))
+        return
+    # A file may be opened in a spreadsheet, while a pipe leads to a program that wants each value as it is.
+    is_file = path is not None or (sys.stdout.seekable() and not sys.stdout.isatty())
+    text = format_rows(names, rows, "jsonl" if suffix == ".jsonl" else "csv", guarded=is_file)
+    if path:
+        write_atomically(path, text.encode(errors="backslashreplace"))
+    else:
+        sys.stdout.write(text)
+
+
+def format_rows(
+    names: Sequence[str], rows: Iterable[Sequence[Value]], format: Literal["csv", "jsonl"], guarded: bool = False
+) -> str:
     """None, for a row that has no result, is an empty cell or null."""
     if format == "jsonl":
-        keys = list(map(_encode, names))
-        pairs = (", ".join(f"{key}: {_encode(value)}" for key, value in zip(keys, row, strict=True)) for row in rows)
+        keys = list(map(encode, names))
+        pairs = (", ".join(f"{key}: {encode(value)}" for key, value in zip(keys, row, strict=True)) for row in rows)
         # A lone surrogate has no UTF-8, and its backslash spelling is JSON's own.
         return "".join(f"{{{line}}}\n" for line in pairs).encode(errors="backslashreplace").decode()
-    table = [names, *rows]
-    formulas = (value for row in table for value in row if isinstance(value, str) and _FORMULA.match(value))
-    if formula := next(formulas, None):
-        # The usual guard, a leading apostrophe, would change the value for every other reader.
-        log.warning("A spreadsheet would run %.40r as a formula. Import this CSV with its columns as text.", formula)
-    return "".join(",".join(map(_cell, row)) + "\n" for row in table)
+    table, start = [names, *rows], ""
+    if formula := next((value for row in table for value in row if _is_formula(value)), None):
+        if guarded:
+            table, start = [[f"'{value}" if _is_formula(value) else value for value in row] for row in table], MARK
+            advice = "so such text has an apostrophe before it. Write .xlsx or .jsonl to keep it as it is"
+        else:
+            advice = "so import this CSV with its columns as text"
+        log.warning("A spreadsheet would run %.40r as a formula, %s.", formula, advice)
+    return start + "".join(",".join(map(_cell, row)) + "\n" for row in table)
+
+
+def _is_formula(value: Value) -> bool:
+    return isinstance(value, str) and needs_guard(value)
 
 
 def _cell(value: Value) -> str:
     if value is None:
         return ""
-    text = value if isinstance(value, str) else _encode(value)
+    text = value if isinstance(value, str) else encode(value)
     is_bare = _BARE.fullmatch(text) if isinstance(value, str) else not isinstance(value, list)
     return text if is_bare else '"{}"'.format(text.replace('"', '""'))
 
 
-def _encode(value: Value) -> str:
+def encode(value: Value) -> str:
     """As JSON, which has no infinity or NaN. Python's own encoder also refuses the longest integers."""
     if isinstance(value, list):
-        return f"[{', '.join(map(_encode, value))}]"
+        return f"[{', '.join(map(encode, value))}]"
     if isinstance(value, float) and not math.isfinite(value):
         return "null" if math.isnan(value) else "1e999" if value > 0 else "-1e999"
     return str(decimal.Decimal(value)) if type(value) is int else _as_json(value)

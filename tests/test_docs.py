@@ -31,6 +31,12 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_python_page_runs():
+    pytest.importorskip("sklearn")
+    for code in blocks("docs/python.md", "python"):
+        exec(code, {})
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/solving.md"])
 def test_examples_do_what_they_show(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

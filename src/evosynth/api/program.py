@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from evosynth.api import notebook
 from evosynth.api.engine import Code, engine_named
 from evosynth.core.errors import InputError, explain
 from evosynth.core.files import write_atomically
@@ -83,6 +84,12 @@ class Program:
 
     def __call__(self, /, *arguments: Value, **named: Value) -> Value:
         return self.function(*arguments, **named)
+
+    def _repr_html_(self) -> str:
+        return notebook.program_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self.listing.rstrip())
 
     def __getstate__(self) -> dict[str, Any]:
         return {"saved": self.to_json(), "link": self.link}

@@ -6,9 +6,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from evosynth.api import notebook
 from evosynth.api.engine import Engine, engine_named
 from evosynth.api.own_code import Own
 from evosynth.api.plan import check_start, metrics_for, plan_for
@@ -67,6 +69,12 @@ class Result:
     def seed(self) -> int:
         assert self.settings.seed is not None
         return self.settings.seed
+
+    def _repr_html_(self) -> str:
+        return notebook.result_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(notebook.result_text(self))
 
 
 def solve(

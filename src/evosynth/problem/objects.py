@@ -28,10 +28,8 @@ _NAMES = {
 
 def python_table(examples: Any) -> tuple[Table, bool, int | None]:
     """The table, whether the user named its columns, and for pairs the number of inputs."""
-    if hasattr(examples, "columns") and hasattr(examples, "shape"):
-        limited(range(examples.shape[0]), MOST_EXAMPLES, _SOURCE)
-        series = examples.get_columns() if hasattr(examples, "get_columns") else [s for _, s in examples.items()]
-        return _table([str(name) for name in examples.columns], [cells.to_list() for cells in series]), True, None
+    if is_frame(examples):
+        return _table([str(name) for name in examples.columns], frame_columns(examples)), True, None
     if getattr(getattr(examples, "dtype", None), "names", None):
         return _table(examples.dtype.names, [examples[name].tolist() for name in examples.dtype.names]), True, None
     if getattr(examples, "ndim", None) == 2:
@@ -45,6 +43,17 @@ def python_table(examples: Any) -> tuple[Table, bool, int | None]:
         records = [[(str(name), _plain(value)) for name, value in row.items()] for row in rows]
         return keyed_table(_SOURCE, list(enumerate(records, 1)), Spelling.PYTHON, "example"), True, None
     return _paired(rows)
+
+
+def is_frame(given: Any) -> bool:
+    return hasattr(given, "columns") and hasattr(given, "shape")
+
+
+def frame_columns(frame: Any) -> list[list[Any]]:
+    """Of a pandas or Polars frame."""
+    limited(range(frame.shape[0]), MOST_EXAMPLES, _SOURCE)
+    series = frame.get_columns() if hasattr(frame, "get_columns") else [cells for _, cells in frame.items()]
+    return [cells.to_list() for cells in series]
 
 
 def _paired(rows: Sequence[Any]) -> tuple[Table, bool, int]:

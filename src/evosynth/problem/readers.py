@@ -87,15 +87,15 @@ def from_python(
     return _examples(table, inputs, results, _types(table, inputs, results, types or {}), noisy)
 
 
-def from_python_test(examples: Any, signature: Signature) -> Examples:
+def from_python_test(examples: Any, signature: Signature, noisy: bool = False) -> Examples:
     """As `from_python`, with the signature's columns: by name where there are names, and otherwise in order."""
     table, is_named, count = python_table(examples)
     names = [column.name for column in signature.inputs + signature.outputs]
     if is_named:
-        return _examples_like(table, signature, _find(table, names))
+        return _examples_like(table, signature, _find(table, names), noisy)
     if len(table.names) != len(names) or count not in (None, len(signature.inputs)):
         raise InputError(f"the test examples do not have the inputs and outputs of {signature}")
-    return _examples_like(replace(table, names=names), signature, list(range(len(names))))
+    return _examples_like(replace(table, names=names), signature, list(range(len(names))), noisy)
 
 
 def _sides(table: Table, outputs: Sequence[str]) -> tuple[list[int], list[int]]:

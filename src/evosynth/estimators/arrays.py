@@ -41,6 +41,8 @@ def side_of(given: Any, what: str) -> Side:
         return Side(list(zip(*frame_columns(given), strict=True)), names, False)
     if hasattr(given, "toarray"):
         given = given.toarray()
+    elif hasattr(given, "__array__") and not isinstance(given, Iterable):
+        given = np.asarray(given)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) == 0:
         raise InputError(f"{what} must be a table, or a sequence with an item for each row, not {type(given).__name__}")
     items = given.to_list() if hasattr(given, "to_list") else list(given)

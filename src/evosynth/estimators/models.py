@@ -62,7 +62,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.input_tags.one_d_array = tags.input_tags.sparse = True
+        tags.target_tags.required = tags.input_tags.sparse = True
         tags.input_tags.string = self._usual_preset == "default"
         tags.non_deterministic = self.seed is None or not (self.generations or self.executions)
         return tags

@@ -1,4 +1,6 @@
+import io
 import json
+import math
 import os
 import signal
 import subprocess
@@ -45,7 +47,7 @@ def test_json_with_a_test_file_and_a_named_output(evosynth):
     Path("test.csv").write_text("width,height,area\n3,4,12\n5,5,99\n")
     status, out, err = evosynth("solve areas.csv --output height --test test.csv --json --seed 1")
     report = json.loads(out)
-    assert report.keys() == {"solved", "source", "seed", "seconds", "generations", "executions", "train", "test"}
+    assert report.keys() > {"solved", "source", "seed", "seconds", "generations", "executions", "train", "test"}
     assert (status, report["train"], report["test"]) == (0, {"passed": 5, "total": 5}, {"passed": 1, "total": 2})
     assert "return area // width" in report["source"]
     assert "row 3: for 5, 99 it gave 19; expected 5" in err
@@ -71,7 +73,8 @@ def test_a_run_folder_keeps_its_seed_and_its_best_program(evosynth):
     first = json.loads(evosynth("solve noise.csv --generations 150 --run-dir run --json")[1])
     again = json.loads(evosynth("solve noise.csv --generations 1 --threads 1 --run-dir run --json")[1])
     assert again["seed"] == first["seed"]
-    assert again["source"] != first["source"] == evosynth("export run/program.json")[1]
+    assert again["generations"] == 150
+    assert again["source"] == first["source"] == evosynth("export run/program.json")[1]
     for other, message in [("areas.csv", "other examples"), ("noise.csv --set population=9", "another population")]:
         status, _, err = evosynth(f"solve {other} --run-dir run")
         assert (status, message in err) == (2, True)
@@ -167,3 +170,32 @@ def test_run_writes_results_unlike_any_example(evosynth, monkeypatch):
 def test_help_does_not_load_the_compiler():
     script = "import sys, evosynth.cli; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_ask_reads_answers_until_the_input_ends(evosynth, monkeypatch):
+    Path("gaps.csv").write_text("a,b,gap\n7,2,5\n9,4,5\n20,3,17\n")
+    Path("rows.csv").write_text("a,b\n3,10\n")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("seven\n7\n"))
+    status, out, err = evosynth("solve gaps.csv --ask --inputs rows.csv --run-dir run --json --seed 1")
+    assert (status, json.loads(out)["added"]) == (0, [{"inputs": [3, 10], "outputs": [7]}])
+    assert "For a = 3, b = 10, the function gives -7" in err and "try again" in err
+    assert evosynth("run run/program.json rows.csv")[1].splitlines() == ["a,b,gap", "3,10,7"]
+
+
+def test_an_oracle_is_named_and_its_prints_stay_out_of_the_result(evosynth):
+    Path("mine.py").write_text("print('loaded')\ndef area(w, h):\n    print('called')\n    return w * h\n")
+    status, out, _ = evosynth("solve areas.csv --oracle mine:area --json --seed 1")
+    assert (status, json.loads(out)["evidence"]["verified"] > 100) == (0, True)
+    status, _, err = evosynth("solve areas.csv --oracle mine:area -o mine.py")
+    assert (status, "overwritten" in err) == (2, True)
+
+
+def test_a_looser_tolerance_a_wrong_row_and_exported_tests(evosynth):
+    rows = "".join(f"{x},{x * math.pi * (1 + (-1) ** x / 5000)}\n" for x in range(1, 9))
+    Path("rims.csv").write_text(f"width,rim\n{rows}9,82.27\n")
+    status, out, err = evosynth(
+        "solve rims.csv --tolerance 0.001 --wrong-rows 1 -o rim.py --pytest t.py --seed 1 --json"
+    )
+    assert (status, json.loads(out)["wrong_rows"]) == (0, ["row 10"])
+    assert "Taken to be wrong: row 10." in err
+    assert "from rim import solution" in Path("t.py").read_text()

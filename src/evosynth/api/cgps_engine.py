@@ -54,7 +54,7 @@ class CgpsCode:
 
 class CgpsEngine:
     tolerance = 0.0
-    operation_size = 1
+    operation_size, execution_cost = 1, 1.0
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         if settings.variation:
@@ -117,12 +117,17 @@ def _dialect_for(examples: Examples, settings: Settings) -> Dialect:
     for name in ("recursion", "jumps", "memory"):
         if getattr(settings, name):
             raise InputError(f"setting {name} needs the register engine; cgps programs are straight lines")
+    if settings.constants:
+        raise InputError("setting constants: the cgps engine has a fixed table of them; try fit_constants")
     numbers = numbers_for(examples, None if settings.numbers == "auto" else settings.numbers)
     if settings.fit_constants and numbers == "int32":
         raise InputError("fit_constants needs floats; set numbers to float32 or float64")
     if not isinstance(settings.subfunctions, int) or not 0 <= settings.subfunctions <= MAX_SUBFUNCTIONS:
         raise InputError(f"with the cgps engine, subfunctions is a number from 0 to {MAX_SUBFUNCTIONS}")
     arithmetic = arithmetic_named(None if settings.operations == ("default",) else settings.operations, numbers)
+    if settings.without:
+        left_out = arithmetic_named(settings.without, numbers)
+        arithmetic = arithmetic_named([op.name.lower() for op in arithmetic if op not in left_out], numbers)
     linked = link_all(settings.link)
     check_linked(linked, numbers)
     sizes = settings.registers, settings.max_length, settings.subfunctions

@@ -39,6 +39,8 @@ class Engine(Protocol):
     """The largest error that counts as a pass."""
     operation_size: int
     """What one common operation adds to a program's size."""
+    execution_cost: float
+    """Beside the register machine's, roughly."""
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None: ...
 

@@ -16,6 +16,8 @@ from evosynth.register.program import Constant, is_callable, subfunction_signatu
 
 _TYPES = {"char" if kind is Type.CHAR else kind.hint: kind for kind in Type}
 _BLANK_MEMORY_WEIGHT = 100.0
+_GIVEN_WEIGHT = 40.0
+_MOST_CANDIDATES = 800
 
 
 def language_for(examples: Examples, settings: Settings) -> Language:
@@ -26,7 +28,8 @@ def language_for(examples: Examples, settings: Settings) -> Language:
             f"only a function of one output and at most {MAX_ARGUMENTS} inputs can call itself; add subfunctions"
         )
     features = Features(
-        operations=operations_named((*settings.operations, *["memory"] * bool(settings.memory))),
+        operations=operations_named((*settings.operations, *["memory"] * bool(settings.memory)))
+        - operations_named(settings.without),
         externals=link_all(settings.link),
         loops=settings.loops,
         jumps=settings.jumps,
@@ -34,12 +37,22 @@ def language_for(examples: Examples, settings: Settings) -> Language:
         recursion=settings.recursion,
         call_budget=settings.call_budget,
     )
-    candidates = infer_constants(examples)
+    candidates = _with_given(infer_constants(examples), settings)
     if settings.memory:
         candidates.append(Candidate(Constant(Type.INTS, [0] * settings.memory), {Role.VALUE: _BLANK_MEMORY_WEIGHT}))
     model = empty_program(signature, infer_decimals(examples))
     model = replace(model, subfunctions=tuple(empty_program(each, {}) for each in signatures))
     return Language(model, candidates, features)
+
+
+def _with_given(inferred: list[Candidate], settings: Settings) -> list[Candidate]:
+    """The user's constants are the likeliest. The least likely make room for them."""
+    if not settings.constants:
+        return inferred
+    given = dict.fromkeys(Constant(kind, value) for kind, value in settings.typed_constants)
+    others = sorted((each for each in inferred if each.constant not in given), key=lambda c: -max(c.weights.values()))
+    candidates = [Candidate(constant, dict.fromkeys(Role, _GIVEN_WEIGHT)) for constant in given] + others
+    return sorted(candidates[:_MOST_CANDIDATES], key=lambda each: (each.constant.type, each.constant.value))
 
 
 def _subfunction_signatures(given: int | tuple[str, ...], main: Signature) -> list[Signature]:

@@ -7,10 +7,12 @@ import inspect
 import linecache
 import sys
 import types
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from evosynth.core.errors import InputError, unknown_name
 
@@ -93,11 +95,16 @@ def as_own(given: Any, base: Path = Path()) -> Own | None:
     return _given(given) if callable(given) or hasattr(given, "start") else None
 
 
+def named_file(name: str, base: Path = Path()) -> Path:
+    """Where the code is, unless it is in an installed module."""
+    return base / f"{name.rpartition(':')[0].removesuffix('.py')}.py"
+
+
 def _named(name: str, base: Path) -> Own:
     origin, _, attribute = name.rpartition(":")
     if not origin or not all(map(str.isidentifier, attribute.split("."))):
         raise InputError(f"{name!r} is not of the form file.py:name or module:name")
-    path = base / (origin if origin.endswith(".py") else f"{origin}.py")
+    path = named_file(name, base)
     if not origin.endswith(".py") and not path.is_file():
         return Own(name)
     try:
@@ -136,6 +143,28 @@ def gather_code(settings: Mapping[str, Any], base: Path) -> dict[str, Any]:
         return own or given
 
     return {name: gathered(value) if name in _SETTINGS else value for name, value in settings.items()}
+
+
+def own_code_in(settings: Any) -> Iterator[Own]:
+    """Wherever it is in these settings, or in this part of them."""
+    if isinstance(settings, Own):
+        yield settings
+    elif isinstance(settings, BaseModel | tuple):
+        for part in settings:
+            yield from own_code_in(part)
+
+
+def fingerprint(code: Any) -> str:
+    """Of a named file or module, or of a function's source. It is empty where there is no source to read."""
+    if isinstance(code, Own) and (code.sha256 or code.target is not None):
+        return code.sha256
+    if isinstance(code, functools.partial):
+        return _digest(f"{fingerprint(code.func)}{code.args}{code.keywords}")
+    described = inspect.getmodule(code.load()) if isinstance(code, Own) else getattr(code, "py_func", code)
+    try:
+        return _digest(inspect.getsource(described if hasattr(described, "__name__") else type(described)))  # type: ignore[arg-type]
+    except (OSError, TypeError):
+        return ""
 
 
 def adapters() -> types.ModuleType:

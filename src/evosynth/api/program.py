@@ -3,14 +3,13 @@
 import functools
 import json
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from evosynth.api import notebook
 from evosynth.api.engine import Code, engine_named
 from evosynth.core.errors import InputError, explain
 from evosynth.core.files import write_atomically
@@ -18,12 +17,22 @@ from evosynth.core.links import Link, as_links
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
+from evosynth.problem.given import Inputs, as_result, unlabelled
 from evosynth.problem.tolerance import RELATIVE_TOLERANCE, absolute_floor, matches
 
 FORMAT = 1
 Accepts = Callable[[Value, Value], bool]
-_FAULTED = "raised an error or went past the limits on size and steps"
 _MAX_FILE_BYTES = 20 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Stands in for the output where a function gives none."""
+
+    reason: str
+
+
+FAULT = Fault("raised an error or went past the limits on size and steps")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +40,7 @@ class Failure:
     place: str
     inputs: tuple[Value, ...]
     expected: Value
+    """None where a check or loss judged it."""
     outcome: str
     """What the function did instead, such as "gave 7"."""
     miss: float | None = None
@@ -86,7 +96,9 @@ class Program:
         return self.function(*arguments, **named)
 
     def _repr_html_(self) -> str:
-        return notebook.program_html(self)
+        from evosynth.api.notebook import program_html  # which imports this module
+
+        return program_html(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(self.listing.rstrip())
@@ -113,23 +125,34 @@ class Program:
         """Run the exported source on every example. `accepts(result, expected)` replaces the tolerance."""
         accepts = accepts or functools.partial(matches, tolerance=tolerance, floor=absolute_floor(examples))
         failures = []
-        for index, ((inputs, outputs), halts) in enumerate(zip(examples.rows, self.code.halts(examples), strict=True)):
-            expected = outputs[0] if len(outputs) == 1 else outputs
-            mistake = self._mistake(inputs, expected, accepts) if halts else (_FAULTED, None)
-            if mistake:
-                failures.append(Failure(examples.place(index), inputs, expected, *mistake))
+        for index, ((inputs, outputs), actual) in enumerate(zip(examples.rows, self._outcomes(examples), strict=True)):
+            expected = as_result(outputs)
+            if isinstance(actual, Fault):
+                failures.append(Failure(examples.place(index), inputs, expected, actual.reason))
+            elif not accepts(actual, expected):
+                is_fitted = (isinstance(expected, float) or self.engine == "cgps") and type(actual) in (int, float)
+                miss = abs(actual - expected) if is_fitted else None
+                failures.append(Failure(examples.place(index), inputs, expected, f"gave {actual!r}", miss))
         return Score(len(examples), tuple(failures))
 
-    def _mistake(self, inputs: tuple[Value, ...], expected: Value, accepts: Accepts) -> tuple[str, float | None] | None:
+    def outcomes(self, inputs: Sequence[Inputs]) -> list[Value]:
+        """The output for each, or a `Fault`. Unlike a plain call, it ends whatever the input."""
+        return list(self._outcomes(unlabelled(self.signature, inputs))) if inputs else []
+
+    def _outcomes(self, examples: Examples) -> Iterator[Value]:
         function = self.function
-        try:
-            actual = function(*inputs)
-        except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
-            return f"raised {type(error).__name__}: {error}", None
-        if accepts(actual, expected):
-            return None
-        is_fitted = (isinstance(expected, float) or self.engine == "cgps") and type(actual) in (int, float)
-        return f"gave {actual!r}", abs(actual - expected) if is_fitted else None
+        for (inputs, _), halts in zip(examples.rows, self.code.halts(examples), strict=True):
+            try:
+                yield function(*inputs) if halts else FAULT
+            except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
+                yield Fault(f"raised {type(error).__name__}: {error}")
+
+    def marked(self, score: Score) -> "Program":
+        """With the caveat that this score calls for."""
+        caveat = "" if score.is_checked else "it was interrupted before it was checked."
+        if score.failures:
+            caveat = f"it fails {len(score.failures)} of {score.total} examples{score.error_clause}."
+        return self if caveat == self.caveat else replace(self, caveat=caveat)
 
     def to_json(self) -> dict[str, Any]:
         described = {"engine": self.engine, "name": self.name, "caveat": self.caveat}

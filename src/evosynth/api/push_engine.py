@@ -23,7 +23,7 @@ from evosynth.export.push_paths import UnreadableError
 from evosynth.export.push_readable import bounded, checked_style, halts, write_readable
 from evosynth.export.python import lay_out
 from evosynth.problem.examples import Examples
-from evosynth.problem.hints import Binding, Breeding, Hints, Source
+from evosynth.problem.hints import Binding, Breeding, Constant, Hints, Source
 from evosynth.problem.measures import Distance, default_measures
 from evosynth.push.gp.choices import choices_for
 from evosynth.push.gp.genes import spelt_out, to_genomes, words_of
@@ -41,6 +41,7 @@ from evosynth.search.judge import Judge
 from evosynth.search.simplify import Effort, simplify
 
 _POINTS_PER_GENE = 4
+_GIVEN_CONSTANT_WEIGHT = 3
 _EFFORT = Effort(batch=200, patience=15)
 _BRIEF = Effort(batch=2, rounds=1)
 
@@ -93,7 +94,7 @@ class PushCode:
 
 
 class PushEngine:
-    operation_size = 2
+    operation_size, execution_cost = 2, 4.0
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         signature = examples.signature
@@ -101,6 +102,7 @@ class PushEngine:
         only_2016 = settings.instruction_set == "march2016"
         task = Task(examples, hints.sources, hints.measures, Limits(hints.step_limit, hints.max_points), hints.binding)
         weights = {define(own.load()).__name__: 1.0 for own in settings.instructions} | settings.gene_weights
+        weights |= dict.fromkeys(settings.without, 0.0)
         pool = Pool(
             choices_for(hints, len(signature.inputs), only_2016=only_2016, weights=weights),
             Key.from_seed(settings.seed or 0).child("constants"),
@@ -162,6 +164,7 @@ def _overridden(hints: Hints, settings: Settings) -> Hints:
     size = settings.max_genome_size or hints.max_genome_size
     hints = replace(
         hints,
+        constants=(*hints.constants, *[Constant(*each) for each in settings.typed_constants] * _GIVEN_CONSTANT_WEIGHT),
         step_limit=settings.step_limit or hints.step_limit,
         max_points=settings.max_points or (_POINTS_PER_GENE * size if settings.max_genome_size else hints.max_points),
         max_genome_size=size,

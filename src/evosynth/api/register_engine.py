@@ -73,7 +73,7 @@ class RegisterCode:
 
 class RegisterEngine:
     tolerance = 0.0
-    operation_size = 10
+    operation_size, execution_cost = 10, 1.0
 
     def __init__(self, examples: Examples, settings: Settings, hints: Hints | None) -> None:
         compile_on_two_cores(settings.threads)

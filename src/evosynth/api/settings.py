@@ -1,9 +1,10 @@
 """Every setting, its default, and the presets that change several at once."""
 
 import dataclasses
+import itertools
 import secrets
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,6 +27,7 @@ from evosynth.api.own_code import Own, as_own, gather_code
 from evosynth.api.presets import PRESETS
 from evosynth.core.errors import InputError, explain, unknown_name
 from evosynth.core.links import as_links, link_texts, located
+from evosynth.core.types import Type, Value, is_value
 from evosynth.problem.tolerance import RELATIVE_TOLERANCE
 from evosynth.search.attempts import Restarts
 from evosynth.search.cases import Sampled, Schedule
@@ -35,6 +37,7 @@ from evosynth.search.selection import Lexicase, Selection
 
 DEFAULT_SECONDS = 60.0
 MAX_POPULATION = 2_000_000
+_MOST_CONSTANTS, _LONGEST_CONSTANT = 100, 1000
 
 
 def _built(kind: type, options: Mapping[str, Any], what: str) -> Any:
@@ -100,6 +103,30 @@ def _listed(given: Any) -> Any:
     return [given] if isinstance(given, str | Mapping | Own) or callable(given) else given
 
 
+def _constants(given: Any) -> tuple[Value, ...]:
+    values = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if len(values) > _MOST_CONSTANTS:
+        raise InputError(f"give at most {_MOST_CONSTANTS}")
+    for value in values:
+        if not any(_typed(value)) or len(repr(value)) > _LONGEST_CONSTANT:
+            raise InputError(
+                f"{value!r:.60} is not a number of 64 bits, a boolean, a short text or a short list of those"
+            )
+    return values
+
+
+def _typed(value: Value) -> Iterator[tuple[Type, Value]]:
+    """Each type that it can serve as: 2 is also 2.0, and "a" is also a character."""
+    spellings = [value]
+    items = value if isinstance(value, list) else [value]
+    if items and all(is_value(item, Type.INT) or is_value(item, Type.FLOAT) for item in items):
+        for number in (float, int):
+            if (converted := list(map(number, items))) == items:
+                spellings.append(converted if isinstance(value, list) else converted[0])
+    for kind in Type:
+        yield from itertools.islice(((kind, each) for each in spellings if is_value(each, kind)), 1)
+
+
 class Settings(BaseModel):
     """Make them with `resolve_settings`, which applies the preset."""
 
@@ -132,6 +159,19 @@ class Settings(BaseModel):
     )
     simplify: bool = Field(True, description="Whether the best program is made smaller afterwards.")
     tolerance: float = Field(RELATIVE_TOLERANCE, ge=0, lt=1, description="The relative error that a float may have.")
+    wrong_rows: int = Field(0, ge=0, description="How many examples may be wrong, or contradict others.")
+    constants: Annotated[Any, PlainValidator(_constants), PlainSerializer(list)] = Field(
+        (), description="Numbers, texts and lists that the function is likely to need."
+    )
+    without: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
+        (), description="Operations, groups of them, or Push instructions to leave out."
+    )
+    rivals: int = Field(3, ge=0, le=20, description="The most other fitting programs to report. At 0, none is sought.")
+    alternatives: int = Field(0, ge=0, le=50, description="The most programs to offer that trade error for size.")
+    questions: int = Field(12, ge=1, description="The most questions that `--ask` asks.")
+    fresh_inputs: int = Field(
+        5000, ge=1, le=10**6, description="On how many inputs an oracle, check or loss tests a program."
+    )
     backend: Literal["auto", "native", "interpreter"] = Field("auto", description="How register programs are run.")
 
     # The register machine only.
@@ -187,7 +227,11 @@ class Settings(BaseModel):
     @property
     def allows_noise(self) -> bool:
         """Whether examples may contradict each other, as repeated measurements do."""
-        return self.engine == "cgps"
+        return self.engine == "cgps" or self.wrong_rows > 0
+
+    @property
+    def typed_constants(self) -> list[tuple[Type, Value]]:
+        return [each for value in self.constants for each in _typed(value)]
 
     @property
     def seconds(self) -> float:

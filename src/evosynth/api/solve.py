@@ -1,65 +1,69 @@
 """From examples to a checked function: search, simplify, export, and run the export on every example."""
 
-import contextlib
-import math
-import threading
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
-
-import numpy as np
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import TYPE_CHECKING, Any
 
 from evosynth.api import notebook
-from evosynth.api.engine import Engine, engine_named
-from evosynth.api.own_code import Own
-from evosynth.api.plan import check_start, metrics_for, plan_for
+from evosynth.api.alternatives import find_alternatives, plainest
+from evosynth.api.asking import ask_once
+from evosynth.api.checkpoint import Lesson
+from evosynth.api.clock import stopped_after
+from evosynth.api.engine import Code, Engine
+from evosynth.api.evidence import Alternative, Evidence
+from evosynth.api.fresh import Fresh
+from evosynth.api.guidance import Guidance
+from evosynth.api.plan import metrics_for
 from evosynth.api.program import Accepts, Program, Score
+from evosynth.api.pytest_file import write_pytest
+from evosynth.api.rivals import COMPARED, find_rivals
+from evosynth.api.run import Run, Status, Task, labelled
 from evosynth.api.settings import Settings
-from evosynth.core.keys import Key
+from evosynth.api.verdict import verdict_lines
 from evosynth.core.population import Genomes
-from evosynth.core.workers import StoppedError, Workers, available_cores
+from evosynth.core.workers import Workers
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Hints
-from evosynth.search.attempts import Audience, Budget, Progress, search
+from evosynth.search.attempts import Audience
 from evosynth.search.generation import Generation
-from evosynth.search.judge import Judge
-from evosynth.search.loop import evolve
 
-_SIMPLIFYING_SHARE, _SIMPLIFYING_SECONDS = 0.05, 0.5
-"""The search leaves the lesser of these for making a partial result readable."""
+if TYPE_CHECKING:
+    from evosynth.api.run_folder import RunFolder
+
+__all__ = ["Result", "Status", "solve"]
+
 _CHECKED_AFTER_CTRL_C = 20_000
 """More examples than this would keep the user waiting."""
-
-
-@dataclass(frozen=True, slots=True)
-class Status:
-    """How a running search stands."""
-
-    seconds: float
-    generations: int
-    executions: int
-    passed: int
-    total: int
-    simplifying: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
     program: Program
     train: Score
+    """On the given examples and on all that the run added."""
     settings: Settings
     """With the seed that was used."""
     seconds: float
     generations: int
     executions: int
     interrupted: bool
+    examples: Examples = field(repr=False)
+    """The given ones, and then the `added` ones."""
+    added: int = 0
+    wrong_rows: tuple[str, ...] = ()
+    """The places of the examples that the function fails, and that the setting `wrong_rows` excuses."""
+    test: Score | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    alternatives: tuple[Alternative, ...] = ()
+    improvements: tuple[Status, ...] = field(default=(), repr=False)
 
     @property
     def solved(self) -> bool:
-        """Whether the exported source passed every example."""
-        return self.train.passed == self.train.total
+        """Whether the exported source passed every example, but for the `wrong_rows`."""
+        return self.train.passed + len(self.wrong_rows) == self.train.total
 
     @property
     def source(self) -> str:
@@ -70,11 +74,20 @@ class Result:
         assert self.settings.seed is not None
         return self.settings.seed
 
+    @property
+    def verdict(self) -> str:
+        """The evidence in words, as the command gives it."""
+        return "\n".join(verdict_lines(self))
+
+    def pytest_source(self, module: str | None = None) -> str:
+        """A test for each example. It imports the function from `module`, or else holds a copy."""
+        return write_pytest(self.program, self.examples, self.settings.tolerance, self.wrong_rows, module)
+
     def _repr_html_(self) -> str:
         return notebook.result_html(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(notebook.result_text(self))
+        printer.text(f"{self.verdict}\n\n{self.program.listing.rstrip()}")
 
 
 def solve(
@@ -89,133 +102,121 @@ def solve(
     start: Genomes | None = None,
     accepts: Accepts | None = None,
     engine: Engine | None = None,
+    guidance: Guidance | None = None,
+    folder: "RunFolder | None" = None,
 ) -> Result:
     """Ctrl-C ends the search, and the result is then the best so far, marked `interrupted`.
 
+    watch: gets the `Status` after each generation and ten times a second. It ends the search by returning `True`.
     record: gets a row for each generation, in order: `generation`, `attempt`, `executions` so far, and the `metrics`.
     observe: gets each whole generation, in order. It ends the search there by returning `True`.
     start: the first population.
     accepts: says whether a result is the expected one, where the hints have their own precision.
     engine: one that is already made from these examples and settings, such as the one that loaded `start`.
+    guidance: marks a user's own task. Without it, no rivals or alternatives are looked for.
+    folder: where checkpoints are kept, and the run is resumed from.
     """
     check_function_name(name)
     settings = settings.seeded()
     audience = Audience(record, metrics_for(settings), observe)
-    engine = engine or engine_named(settings.engine)(examples, settings, hints)
-    run = _Run(examples, settings, name, engine, watch, audience)
+    run = Run(Task(examples, settings, name, hints, guidance or Guidance(), watch, audience), folder, engine)
     while True:
-        found = run.search(start)
-        seconds, (program, score) = run.seconds, run.checked(found, accepts)
-        if score.failures and run.progress.champion.solved:
-            # The export can differ from the machine in the last bit of a sum, which a later step may magnify.
-            program, score = run.checked(run.progress.champion.genome, accepts)
-            if score.failures and run.reject(len(score.failures)):
-                continue
-        if score.failures:
-            program = replace(
-                program, caveat=f"it fails {len(score.failures)} of {score.total} examples{score.error_clause}."
+        run.search(start)
+        result = _settled(run, accepts)
+        if result and guidance:
+            result = _with_evidence(run, result)
+        if result and not ask_once(run, result.evidence):
+            return replace(result, interrupted=run.interrupted)
+
+
+def _settled(run: Run, accepts: Accepts | None) -> Result | None:
+    """None if the search must go on."""
+    champion, engine, before = run.progress.champion, run.stage.engine, run.clock.seconds
+    if run.allowance and champion.failures <= run.allowance and _set_aside_wrong_rows(run):
+        return None
+    # Examining is quicker than simplifying, so a wrong program is found out first.
+    if run.examiner and champion.solved and not run.state.simplified:
+        unsimplified = run.stage.program(engine.code(champion.genome))
+        if _verified(run, unsimplified) is None:
+            return None
+    code = run.simplified(reserve=run.clock.seconds - before)
+    seconds, result = run.clock.seconds, _checked(run, code, accepts)
+    if result.train.is_checked and not result.solved and champion.solved:
+        # The export can differ from the machine in the last bit of a sum, which a later step may magnify.
+        result = _checked(run, engine.code(champion.genome), accepts)
+        if result.train.is_checked and not result.solved and run.reject(len(result.train.failures)):
+            return None
+    if run.examiner:
+        verified = _verified(run, result.program) if result.solved else 0
+        if verified is None:
+            return None
+        result = replace(result, evidence=Evidence(verified=verified, refusals=run.examiner.refusals))
+        seconds = run.clock.seconds
+    return replace(result, seconds=seconds)
+
+
+def _set_aside_wrong_rows(run: Run) -> bool:
+    champion, failed = run.progress.champion, list[int]()
+    with run.interruptible(), stopped_after(0 if run.interrupted else run.clock.left / 2) as stop:
+        best, failed = plainest(run.stage, champion.genome, run.key.child("wrong rows"), Workers(run.threads, stop))
+    if is_set_aside := not run.interrupted and bool(failed or champion.failures) and len(failed) <= run.allowance:
+        run.learn([], failed, best)
+    return is_set_aside
+
+
+def _verified(run: Run, program: Program) -> int | None:
+    """On how many fresh inputs it is right. None if there were counterexamples, which the run has then learnt."""
+    assert run.examiner
+    known, findings = [*(row.inputs for row in run.examples().rows), *run.inputs_from("check")], None
+    with run.interruptible():
+        findings = None if run.interrupted else run.examiner.examine(program, known, run.key.child("examine"))
+    if not findings or not findings.failures:
+        return findings.verified if findings else 0
+    unlabelled = [Lesson(source="check", inputs=list(row)) for row in findings.unlabelled]
+    run.learn(labelled("oracle", findings.labelled) + unlabelled)
+    return None
+
+
+def _checked(run: Run, code: Code, accepts: Accepts | None) -> Result:
+    program, examples, task = run.stage.program(code), run.examples(), run.task
+    score = Score(len(examples), (), is_checked=False)
+    with run.interruptible():
+        if not run.interrupted or len(examples) <= _CHECKED_AFTER_CTRL_C:
+            rows, found = run.inputs_from("check"), program.check(examples, task.settings.tolerance, accepts)
+            violations = run.examiner.violations(program, rows) if run.examiner else ()
+            score = Score(found.total + len(rows), (*found.failures, *violations))
+    set_aside = set(map(task.examples.place, run.state.set_aside))
+    excused = tuple(failure.place for failure in score.failures if failure.place in set_aside)
+    return Result(
+        program if score.failures and len(excused) == len(score.failures) else program.marked(score),
+        score,
+        task.settings,
+        run.clock.seconds,
+        run.progress.generations,
+        run.progress.executions,
+        run.interrupted,
+        examples,
+        len(examples) - len(task.examples),
+        excused,
+        improvements=tuple(Status(**dict(each), simplifying=False) for each in run.state.improvements),
+    )
+
+
+def _with_evidence(run: Run, result: Result) -> Result:
+    """As far as time allows. It changes neither the program nor the counts."""
+    task, stage, key = run.task, run.stage, run.key.child("evidence")
+    is_settled = task.guidance.oracle and result.evidence.verified
+    if result.solved and task.settings.rivals and not is_settled and not run.interrupted:
+        with run.interruptible(), stopped_after(run.clock.left) as stop:
+            known = {repr(row.inputs) for row in result.examples.rows}
+            probes = itertools.islice(Fresh(task.examples, task.guidance).inputs(known, Random(key.word)), COMPARED)
+            found = find_rivals(stage, result.program, list(probes), run.examiner, key, Workers(1, stop))
+            found = replace(found, verified=result.evidence.verified, refusals=result.evidence.refusals)
+            result = replace(result, evidence=found)
+    if task.settings.alternatives and not run.interrupted:
+        with run.interruptible(), stopped_after(run.clock.left * 0.8) as stop:
+            workers = Workers(run.threads, stop)
+            result = replace(
+                result, alternatives=find_alternatives(stage, result.program, result.examples, key, workers)
             )
-        elif not score.is_checked:
-            program = replace(program, caveat="it was interrupted before it was checked.")
-        progress = run.progress
-        return Result(program, score, settings, seconds, progress.generations, progress.executions, run.interrupted)
-
-
-class _Run:
-    def __init__(
-        self,
-        examples: Examples,
-        settings: Settings,
-        name: str,
-        engine: Engine,
-        watch: Callable[[Status], object] | None,
-        audience: Audience,
-    ) -> None:
-        self._examples, self._settings, self._name, self._engine, self._watch = examples, settings, name, engine, watch
-        self._key = Key.from_seed(settings.seed or 0)
-        self._threads = settings.threads or available_cores()
-        self._audience = audience
-        self._plan = plan_for(settings, engine, watched=bool(audience.record or audience.observe))
-        self.interrupted = False
-        self.progress = self._warm_up()
-        self._started = time.monotonic()
-
-    @property
-    def seconds(self) -> float:
-        return time.monotonic() - self._started
-
-    def _warm_up(self) -> Progress:
-        """Compile or load every kernel before the clock starts. That also gives a first program, however poor."""
-        machine, key = self._engine.machine, self._key.child("warm-up")
-        generation = next(evolve(machine, replace(self._plan, population=2), key, Workers()))
-        if not isinstance(self._settings.selection, Own):  # which may count on a whole population
-            self._plan.selection(generation, 1, key, Workers())
-        for _, vary in self._plan.variation:
-            vary(generation.genomes, np.zeros((1, vary.parents), np.int64), generation.genomes.blank(1), key, Workers())
-        list(self._engine.simplify(Judge(machine, Workers()), generation.champion.genome, key, brief=True))
-        return Progress(generation.champion)
-
-    def search(self, start: Genomes | None) -> Genomes:
-        """The best genome, simplified as far as time allows."""
-        settings = self._settings
-        reserve = min(_SIMPLIFYING_SHARE * settings.seconds, _SIMPLIFYING_SECONDS) * settings.simplify
-        deadline = self._started + settings.seconds - reserve
-        budget = Budget(deadline, settings.generations or math.inf, settings.executions or math.inf)
-        machine, restarts, audience = self._engine.machine, settings.restarts, self._audience
-        check_start(start, machine)
-        steps = search(machine, self._plan, restarts, budget, self.progress, self._key, self._threads, audience, start)
-        with self._interruptible(), contextlib.closing(steps):
-            for self.progress in steps:
-                self._report(simplifying=False)
-        genome = self.progress.champion.genome
-        if settings.simplify:
-            left = _SIMPLIFYING_SECONDS / 2 if self.interrupted else settings.seconds - self.seconds
-            with self._interruptible(), _stopped_after(left) as stop:
-                self._report(simplifying=True)
-                judge = Judge(self._engine.machine, Workers(1, stop), self._engine.tolerance)
-                for smaller in self._engine.simplify(judge, genome, self._key.child("simplify"), brief=False):
-                    genome = smaller
-        return genome
-
-    def checked(self, genome: Genomes, accepts: Accepts | None) -> tuple[Program, Score]:
-        program = None
-        with self._interruptible():
-            program = self._program(genome)
-            if not self.interrupted or len(self._examples) <= _CHECKED_AFTER_CTRL_C:
-                return program, program.check(self._examples, self._settings.tolerance, accepts)
-        return program or self._program(genome), Score(len(self._examples), (), is_checked=False)
-
-    def _program(self, genome: Genomes) -> Program:
-        settings, code = self._settings, self._engine.code(genome)
-        return Program(settings.engine, self._examples.signature, code, self._name, link=settings.link)
-
-    def reject(self, failures: int) -> bool:
-        """Take the champion's title away, and say whether another attempt may follow."""
-        champion = replace(self.progress.champion, failures=failures)
-        self.progress = replace(self.progress, champion=champion, attempt=self.progress.attempt + 1)
-        return self._settings.restarts is not None and not self.interrupted and not self.progress.called_off
-
-    def _report(self, simplifying: bool) -> None:
-        if self._watch:
-            progress, total = self.progress, len(self._examples)
-            passed = total - progress.champion.failures
-            self._watch(Status(self.seconds, progress.generations, progress.executions, passed, total, simplifying))
-
-    @contextlib.contextmanager
-    def _interruptible(self) -> Iterator[None]:
-        try:
-            yield
-        except KeyboardInterrupt:
-            self.interrupted = True
-
-
-@contextlib.contextmanager
-def _stopped_after(seconds: float) -> Iterator[threading.Event]:
-    stop = threading.Event()
-    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), stop.set)
-    timer.start()
-    try:
-        with contextlib.suppress(StoppedError):
-            yield stop
-    finally:
-        timer.cancel()
+    return result

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 from evosynth.cli import options
 from evosynth.cli.progress import shown_progress
 from evosynth.core.errors import InputError
-from evosynth.core.files import write_atomically
+from evosynth.core.files import check_writable, write_atomically
 
 if TYPE_CHECKING:
     from evosynth.problem.examples import Examples
@@ -93,7 +93,7 @@ def cases(
     for path in (train, test):
         if path.suffix.lower() not in (".csv", ".json", ".jsonl"):
             raise InputError(f"cannot write {path}: its name must end in .csv, .json or .jsonl")
-        options.check_writable(path, benchmarks.find_files(problem, data) if data else ())
+        check_writable(path, benchmarks.find_files(problem, data) if data else ())
     for path, examples in zip((train, test), benchmarks.cases_of(problem, seed, data), strict=True):
         write_atomically(path, _spelt(examples, path.suffix.lower()))
 

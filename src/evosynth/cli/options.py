@@ -1,13 +1,9 @@
 """Options that several commands share."""
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
-
-from evosynth.core.errors import InputError
 
 if TYPE_CHECKING:
     from evosynth.api.settings import Settings
@@ -40,15 +36,3 @@ def search_settings(config: Path | None, assignments: list[str] | None, **option
     from evosynth.api.settings import parse_assignment, read_settings, resolve_settings
 
     return resolve_settings(read_settings(config) if config else {}, *map(parse_assignment, assignments or ()), options)
-
-
-def check_writable(path: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse at once what would otherwise fail, or destroy an input, after the work is done."""
-    if path.exists() and any(given and given.exists() and given.samefile(path) for given in inputs):
-        raise InputError(f"{path} is an input, and would be overwritten")
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: permission denied")

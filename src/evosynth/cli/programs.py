@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from evosynth.cli import options
+from evosynth.core.files import check_writable
 
 _ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.json", help="Written by `solve --run-dir`.")]
 _FAULTS_SHOWN = 10
@@ -31,7 +32,7 @@ def run(
 
     if out:
         check_format(out, as_json)
-        options.check_writable(out, (program_file, file))
+        check_writable(out, (program_file, file))
     program = load_program(program_file, link or ())
     signature, function = program.signature, program.function
     rows, faults = [], []

@@ -17,12 +17,14 @@ def describe(status: "Status") -> str:
     return f"{status.seconds:5.1f} s  {work}, {best}{', simplifying' * status.simplifying}"
 
 
-def plain_lines(stream: TextIO) -> Callable[["Status"], None]:
+def plain_lines(stream: TextIO) -> Callable[["Status | None"], None]:
     """A line for an improvement, at most once a second, and one now and then without."""
     written_at, written_passed = 0.0, -1
 
-    def watch(status: "Status") -> None:
+    def watch(status: "Status | None") -> None:
         nonlocal written_at, written_passed
+        if status is None:
+            return
         if status.seconds - written_at >= (_QUIET_INTERVAL if status.passed == written_passed else _PLAIN_INTERVAL):
             written_at, written_passed = status.seconds, status.passed
             print(describe(status), file=stream, flush=True)
@@ -31,7 +33,8 @@ def plain_lines(stream: TextIO) -> Callable[["Status"], None]:
 
 
 @contextlib.contextmanager
-def shown_progress() -> Iterator[Callable[["Status"], None]]:
+def shown_progress() -> Iterator[Callable[["Status | None"], None]]:
+    """Give it None to clear the line."""
     if not sys.stderr.isatty():
         yield plain_lines(sys.stderr)
         return
@@ -43,9 +46,11 @@ def shown_progress() -> Iterator[Callable[["Status"], None]]:
     )
     shown_at = 0.0
 
-    def watch(status: "Status") -> None:
+    def watch(status: "Status | None") -> None:
         nonlocal shown_at
-        if status.simplifying or status.seconds - shown_at >= _LIVE_INTERVAL:
+        if status is None:
+            live.stop()
+        elif status.simplifying or status.seconds - shown_at >= _LIVE_INTERVAL:
             shown_at = status.seconds
             live.start()
             live.update(describe(status), refresh=True)

@@ -1,6 +1,6 @@
 """What the search loop and the machines say to each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
@@ -32,6 +32,14 @@ class Genomes:
     def blank(self, count: int) -> "Genomes":
         """An arena of the same kind, for `count` genomes."""
         return Genomes(np.empty((count, self.genes.shape[1]), self.genes.dtype), np.zeros(count, np.int64))
+
+
+def joined(parts: Sequence[Genomes]) -> Genomes:
+    """One arena of the first's kind."""
+    whole = parts[0][np.zeros(sum(map(len, parts)), np.int64)]
+    np.concatenate([part.genes for part in parts], out=whole.genes)
+    np.concatenate([part.lengths for part in parts], out=whole.lengths)
+    return whole
 
 
 Create: TypeAlias = Callable[[int, Key, Workers], Genomes]

@@ -49,15 +49,8 @@ def evolve(
 ) -> Iterator[Generation]:
     """Only an `attempt` of the main search gets the machine's seeds and the plan's heirs."""
     seeder = machine if isinstance(machine, Seeder) and start is None and not plan.measure else None
-    regressor = machine if isinstance(machine, Regressor) else None
     segmented = machine if isinstance(machine, Segmented) else None
-    if plan.behaviours or plan.measure:
-        from evosynth.search.outputs import Inspected
-
-        machine = Inspected(machine, plan.measure, plan.tolerance)
-    judge = (
-        FitJudge(machine, regressor, workers, plan.tolerance) if regressor else Judge(machine, workers, plan.tolerance)
-    )
+    judge = judge_for(machine, plan, workers)
     if resume:
         judge.resume(resume)
         start = resume.genomes
@@ -81,6 +74,17 @@ def evolve(
         generation = Generation(number, genomes, cases, errors, spent, judge.champion, parents, plan.tolerance, *extras)
         yield generation
         genomes, parents = breed(generation, plan, key.child("breed", number), workers)
+
+
+def judge_for(machine: Machine, plan: Plan, workers: Workers) -> Judge:
+    regressor = machine if isinstance(machine, Regressor) else None
+    if plan.behaviours or plan.measure:
+        from evosynth.search.outputs import Inspected
+
+        machine = Inspected(machine, plan.measure, plan.tolerance)
+    return (
+        FitJudge(machine, regressor, workers, plan.tolerance) if regressor else Judge(machine, workers, plan.tolerance)
+    )
 
 
 def _with_heirs(created: Genomes, heirs: Genomes, judge: Judge) -> Genomes:

@@ -6,7 +6,7 @@ import runpy
 import textwrap
 import typing
 from collections.abc import Callable, Iterator
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -62,7 +62,7 @@ def link_python(given: Callable[..., Any]) -> External:
             raise InputError("it is not a function made by `def`")
         arguments, result = _declared(function)
         definition = "\n".join(_definitions(function, python_name(name), set()))
-        on_words = _on_words(_compiled(function), arguments, result)
+        on_words = _on_words(_with_callees(function, {}), arguments, result)
     except InputError as error:
         raise InputError(f"cannot link {name}: {error}") from None
     return external(name, PythonFunction(definition), on_words, [(kind, _whole_word) for kind in arguments], result)
@@ -70,6 +70,18 @@ def link_python(given: Callable[..., Any]) -> External:
 
 def _plain(function: Any) -> Any:
     return getattr(function, "py_func", function)
+
+
+def _with_callees(function: Any, made: dict[Any, Any]) -> Any:
+    """Compiled, with the plain functions that it calls. The user's module is left as it is."""
+    if function not in made:
+        names = dict(function.__globals__)
+        twin = FunctionType(function.__code__, names, function.__name__, function.__defaults__, function.__closure__)
+        made[function] = _compiled(twin)
+        for name, value in inspect.getclosurevars(function).globals.items():
+            if inspect.isfunction(value) and value.__globals__ is function.__globals__:
+                names[name] = _with_callees(value, made)
+    return made[function]
 
 
 def _declared(function: Callable[..., Any]) -> tuple[list[Type], Type]:

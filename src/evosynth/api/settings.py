@@ -262,7 +262,7 @@ def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
 def read_settings(path: Path) -> dict[str, Any]:
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"cannot read the settings in {path}: {error}") from None
     if "link" in settings:
         settings["link"] = [located(each, path.parent) for each in as_links(settings["link"])]

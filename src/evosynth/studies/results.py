@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from evosynth.core.errors import InputError
+from evosynth.core.packing import loading
 from evosynth.studies.conditions import runs_needed
 from evosynth.studies.folder import MANIFEST, Folder, Names, population_path
 from evosynth.studies.records import PARTS, History, Manifest, Record
@@ -74,7 +75,8 @@ def load_results(path: Path) -> Results:
             best[names] = min(best.get(names, record), record, key=rank)
         reasons = folder.failures(names)
         failures += [Failure(*names, n, reasons[n]) for n in sorted(reasons.keys() - stored) if n < needed]
-    runs = pl.DataFrame(rows, {**_RUN_COLUMNS, "population": pl.String}, orient="row")
+    with loading(path, "a study"):
+        runs = pl.DataFrame(rows, {**_RUN_COLUMNS, "population": pl.String}, orient="row")
     parts = {name: load_results(path / name) for name in PARTS if manifest.paper and (path / name / MANIFEST).exists()}
     failures += [failure for part in parts.values() for failure in part.failures]
     return Results(path, manifest, runs, histories.frame(), failures, best, planned, parts)
@@ -105,7 +107,10 @@ class _Histories:
 
     def _flush(self) -> None:
         if self.columns:
-            self.frames.append(pl.DataFrame(dict(self.columns), strict=False))
+            try:
+                self.frames.append(pl.DataFrame(dict(self.columns), strict=False))
+            except (ValueError, TypeError, OverflowError, pl.exceptions.PolarsError) as error:
+                raise InputError(f"a stored run's metrics do not fit in a table: {error}") from None
             self.columns.clear()
 
     def frame(self) -> pl.DataFrame:

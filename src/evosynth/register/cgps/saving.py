@@ -30,6 +30,7 @@ from evosynth.register.cgps.targets import INTERPRETER, TARGETS
 
 _Texts: TypeAlias = list[list[str]]
 _SavedNode: TypeAlias = tuple[str, list[int], int | float]
+_POPULATION = TypeAdapter[list[_Texts]](Annotated[list[_Texts], Field(min_length=1)])
 _MOST_NODES = 4 * MAX_LENGTH + MOST_INPUTS
 
 
@@ -100,7 +101,7 @@ def functions_to_json(functions: Functions, dialect: Dialect) -> _Texts:
 
 
 def population_from_json(content: Any, dialect: Dialect) -> list[Functions]:
-    return [_functions(texts, dialect) for texts in TypeAdapter(list[_Texts]).validate_python(content)]
+    return [_functions(texts, dialect) for texts in _POPULATION.validate_python(content)]
 
 
 @functools.lru_cache(8)

@@ -1,7 +1,8 @@
 PYTHON ?= python3
+PYTHONS ?= python3.11 python3.12 python3.13
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint installs
 
 demo: .venv/installed
 	$(BIN)/evosynth solve examples/fuel.csv --seed 1
@@ -15,6 +16,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+installs:
+	$(PYTHON) scripts/check_installs.py $(PYTHONS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -155,6 +155,7 @@ def test_an_empty_row_is_an_example_only_between_rows_of_text(save):
         ("a,1.33,2\nb,1.33,2\nc,1.33,2\nGrand Total,4.00,6", "abc"),
         ("a,1,2\nb,2,5\nc,4,1\n,7,8", "abc"),
         ("a,1,2\nb,2,5\nSubtotal,3,7\nc,4,1\nSubtotal,4,1\nTotal,7,8", "abc"),
+        ("a,x,y\nb,x,z\nTotal,,2", "ab"),
         ("a,1,2\nb,2,5\ntotal,5,9", "abtotal"),
         ("a,1,2\nb,2,5\ntotal,3,7\nc,0,0", "abtotalc"),
         ("sum,1,2\na,1,1\nb,1,1\nsum,2,2", "sumabsum"),
@@ -189,7 +190,10 @@ def test_a_first_row_that_may_be_an_example_is_asked_about(save, text):
 
 @pytest.mark.parametrize(
     "header",
-    ["input,output", "Full Name,Name", "name,initials", "singular,plural", "username,name", "x1,y1", "in,out", "a,b"],
+    [
+        *("input,output", "Full Name,Name", "name,initials", "singular,plural", "username,name", "x1,y1", "in,out"),
+        *("a,b", "string,substring", "snake_case,camelCase", "noun,nouns"),
+    ],
 )
 def test_a_real_header_needs_no_option(save, header):
     for text in HEADERLESS[:-1]:
@@ -212,6 +216,12 @@ def test_other_files_follow_the_signature(save):
         read_inputs(save("x,y\n1,2\n"), signature)
     with pytest.raises(InputError, match="row 2, column 'x': 'two' is not a number"):
         read_inputs(save("code,x\n1,two\n"), signature)
+
+
+def test_a_code_that_becomes_a_number_is_pointed_out(save, caplog):
+    signature = read_examples(save("zip,output\n12345,a\n")).signature
+    assert read_inputs(save("zip\n99\n00501\n"), signature) == [(99,), (501,)]
+    assert "row 3, column 'zip': '00501' is read as a number" in caplog.text
 
 
 def test_a_workbook_is_read_as_it_is_shown(save):

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from evosynth.problem.cells import is_scalar
+
 _NAMING_WORDS = frozenset(
-    "address after answer before code col column date domain email expected ext extension file filename first "  # noqa: SIM905
-    "full id in initials input key label last name new number old out output path phone result sentence short "
-    "source string surname target text title url user username value word x y".split()
+    "address after answer before camel case code col column date domain email expected ext extension file "  # noqa: SIM905
+    "filename first full id in initials input key label last line mail name new noun number old original out output "
+    "path phone phrase result sentence short snake source str string surname target text title url user username "
+    "value verb word x y".split()
 )
 _LONGEST = 100
 _SHARED = 3
@@ -14,7 +17,7 @@ _SHARED = 3
 
 def seems_example(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     """It is written like the rows below, and either unlike any name, or with an output that is made from its inputs."""
-    if _has_naming_words(first):
+    if _has_naming_words(first) or any(all(map(is_scalar, cells)) for cells in zip(*rows, strict=True)):
         return False
     looks = list(map(_look, first))
     if not all(any(look == _look(cells[column]) for cells in rows) for column, look in enumerate(looks)):
@@ -32,9 +35,11 @@ def positional_names(width: int, expected: Sequence[str]) -> list[str]:
 
 def _has_naming_words(first: Sequence[str]) -> bool:
     words = [re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower()) for cell in first]
-    is_repeated = words[-1] in words[:-1] and not first[-1][-1:].isdigit()  # as in word,WORD
+    letters = [sorted("".join(each)) for each in words]
+    is_rearranged = letters[-1] in letters[:-1] and not first[-1][-1:].isdigit()  # as in word,WORD
     is_plain = all(re.fullmatch(r"[\w ()#?-]*", cell) for cell in first)
-    is_named = is_plain and not is_repeated and not any(map(_NAMING_WORDS.isdisjoint, words))
+    names_inputs = all(each and _NAMING_WORDS.issuperset(each) for each in words[:-1])
+    is_named = is_plain and not is_rearranged and (names_inputs or not any(map(_NAMING_WORDS.isdisjoint, words)))
     return is_named or any(cell.lower().startswith("output") for cell in first[1:])
 
 

@@ -46,7 +46,7 @@ def python_table(examples: Any) -> tuple[Table, bool, int | None]:
 
 
 def is_frame(given: Any) -> bool:
-    return hasattr(given, "columns") and hasattr(given, "shape")
+    return hasattr(given, "shape") and hasattr(given, "columns")
 
 
 def frame_columns(frame: Any) -> list[list[Any]]:

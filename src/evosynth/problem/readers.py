@@ -1,5 +1,6 @@
 """Examples from a file or from Python objects. Whatever is wrong with them raises InputError."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,11 @@ from evosynth.problem.formats import read_table
 from evosynth.problem.inference import infer_type
 from evosynth.problem.limits import MOST_EXAMPLES, MOST_INPUT_ROWS, check_width
 from evosynth.problem.objects import default_names, python_table, renamed
-from evosynth.problem.table import Table, log, numbered, shown
+from evosynth.problem.table import Spelling, Table, log, numbered, shown
 from evosynth.problem.tolerance import absolute_floor, matches
 from evosynth.problem.values import column_values
 
+_CODE = re.compile(r"\s*[0+][0-9]")
 _TYPES = {kind.hint: kind for kind in Type if kind is not Type.CHAR}
 
 
@@ -45,6 +47,7 @@ def read_test_examples(path: Path, signature: Signature, dialect: str | None = N
     """Examples with the signature's columns, found by name."""
     names = [column.name for column in signature.inputs + signature.outputs]
     table = read_table(path, dialect, MOST_EXAMPLES, names)
+    _note_codes(table, signature)
     return _examples_like(table, signature, _find(table, names), noisy)
 
 
@@ -54,6 +57,7 @@ def read_inputs(path: Path, signature: Signature, dialect: str | None = None) ->
     table = read_table(path, dialect, MOST_INPUT_ROWS, names)
     if any(column.type is not Type.STR for column in signature.inputs):
         table = table.without_empty_rows()
+    _note_codes(table, signature)
     found = zip(_find(table, names), signature.inputs, strict=True)
     return list(zip(*(column_values(table, index, column.type) for index, column in found), strict=True))
 
@@ -96,6 +100,16 @@ def from_python_test(examples: Any, signature: Signature, noisy: bool = False) -
     if len(table.names) != len(names) or count not in (None, len(signature.inputs)):
         raise InputError(f"the test examples do not have the inputs and outputs of {signature}")
     return _examples_like(replace(table, names=names), signature, list(range(len(names))), noisy)
+
+
+def _note_codes(table: Table, signature: Signature) -> None:
+    """The examples may have had no code that starts with a zero, and so have been read as numbers."""
+    for index, column in zip(_find(table, [column.name for column in signature.inputs]), signature.inputs, strict=True):
+        cells = table.columns[index] if column.type is Type.INT and table.spelling is Spelling.TEXT else ()
+        if (row := next((row for row, cell in enumerate(cells) if _CODE.match(cell)), None)) is not None:
+            place, as_text = table.locate(row, index), table.option(index, "str")
+            advice = "If it is a code, solve again with"
+            log.warning("%s: %s is read as a number. %s %s.", place, shown(cells[row]), advice, as_text)
 
 
 def _sides(table: Table, outputs: Sequence[str]) -> tuple[list[int], list[int]]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evosynth.core.types import Type
-from evosynth.problem.cells import read_cell
+from evosynth.problem.cells import is_scalar, read_cell
 from evosynth.problem.table import Record, log
 
 _LABEL = re.compile(
@@ -62,7 +62,7 @@ def _bare_total(rows: Sequence[Record]) -> list[int]:
         return []
     others = [cells for _, cells in rows[:-1] if any(cells)]
     has_gap = any(not cell and all(cells[column] for cells in others) for column, cell in enumerate(last))
-    verdicts = _verdicts(last, others, is_mean=False) if has_gap else []
+    verdicts = _verdicts(last, others, is_mean=False) if has_gap and len(others) > 2 else []
     return [len(rows) - 1] if verdicts and sum(verdicts) == sum(map(bool, last)) else []
 
 
@@ -80,7 +80,7 @@ def _sums_up(cell: str, column: Sequence[str], mark: str, is_mean: bool) -> bool
         stated, *numbers = (read_cell(each.strip(_SYMBOLS), Type.FLOAT, mark) for each in (cell, *column))
         total = math.fsum(numbers) / (max(len(numbers), 1) if is_mean else 1)
     except (ValueError, OverflowError):
-        return False
+        return cell.strip() == str(len(column)) and not any(map(is_scalar, column))  # text is counted
     # A spreadsheet saves each number as it shows it, rounded.
     places = len(cell.strip(_SYMBOLS).partition(mark)[2])
     slack = 10.0**-places * (1 if is_mean else math.sqrt(len(numbers))) if places else 0.0

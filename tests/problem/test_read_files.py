@@ -186,6 +186,7 @@ def test_a_first_row_that_may_be_an_example_is_asked_about(save, text):
     assert read_test_examples(path, examples.signature, "no-header") == examples
     assert read_inputs(path, examples.signature, "no-header") == [row[:-1] for row in rows]
     assert flat(read_examples(path, [rows[0][-1]])) == repr(rows[1:])
+    assert flat(read_examples(save(f"My examples,\n,\n{text}"), dialect="no-header")) == repr(rows)
 
 
 @pytest.mark.parametrize(

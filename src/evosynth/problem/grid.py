@@ -1,6 +1,7 @@
 """Finding the table in rows of text cells: titles, the header, empty rows and empty columns."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from evosynth.core.errors import InputError
@@ -25,6 +26,7 @@ def split_header(
     if not sample:
         raise no_rows(source)
     if headerless:
+        sample = _below_titles(sample)
         width = max(column for _, cells in sample for column, cell in enumerate(cells, 1) if cell or column == 1)
         return (sample[0][0] - 1, positional_names(width, expected)), itertools.chain(sample, records)
     rows = [[cell.strip() for cell in cells if cell.strip()] for _, cells in sample]
@@ -37,6 +39,13 @@ def split_header(
             "%s: row %d is taken for the column names, and what is above for a title.", source, sample[index][0]
         )
     return sample[index], itertools.chain(sample[index + 1 :], records)
+
+
+def _below_titles(sample: list[Record]) -> list[Record]:
+    """Where there is no header, a title must be set apart: lone cells, an empty row, and then several cells."""
+    counts = "".join(str(min(2, sum(bool(cell.strip()) for cell in cells))) for _, cells in sample)
+    titles = re.match("[01]*0(?=2)", counts)
+    return sample[titles.end() :] if titles else sample
 
 
 def _is_title(row: list[str], below: list[list[str]]) -> bool:

@@ -4,8 +4,10 @@ import ctypes.util
 import json
 import math
 import pickle
+import re
 import shutil
 import subprocess
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -110,12 +112,31 @@ def test_definitions_are_read_from_source():
     assert found.declaring(found.name) == "unsigned long shown(const char *, size_t)"
 
 
+VOWELS = re.compile("[aeiou]", re.IGNORECASE)
+
+
+def vowel_count(text: str) -> int:
+    return Counter(VOWELS.findall(text)).total()
+
+
+def day_name(day: int) -> str:
+    return {1: "月曜", 2: ""}[day]
+
+
+def doubled(words: list[str], times: int) -> list[str]:
+    return words * times
+
+
+def test_plain_python_runs_in_the_interpreter():
+    counted, named, repeated = link_all([vowel_count, day_name, doubled])
+    check(counted, ("Education",), (5,))
+    check(named, (1,), ("月曜",))
+    check(named, (2,), ("",))
+    check(repeated, (["a", "", "bc"], 2), (["a", "", "bc"] * 2,))
+
+
 def untyped(x):
     return x
-
-
-def not_compilable(x: int) -> int:
-    return len(open(str(x)).name)  # noqa: PTH123
 
 
 def wrong_result(x: int) -> int:
@@ -137,7 +158,6 @@ def wrong_result(x: int) -> int:
         ("./absent.so: int f(int)", "cannot load ./absent.so"),
         ("absent.py", "cannot run absent.py"),
         (untyped, "annotate each parameter"),
-        (not_compilable, "Numba cannot compile it"),
         (wrong_result, "declared to return int, but returns float64"),
         (abs, "not a function made by"),
     ],

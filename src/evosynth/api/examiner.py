@@ -12,12 +12,12 @@ from evosynth.api.fresh import Fresh
 from evosynth.api.guidance import Guidance
 from evosynth.api.program import Failure, Fault, Program
 from evosynth.api.settings import Settings
+from evosynth.core.bulk import bulk
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.types import Value, is_value
 from evosynth.problem.examples import Example, Examples
 from evosynth.problem.given import Inputs, as_result, as_row, typed_rows
-from evosynth.problem.shapes.rows import bulk
 from evosynth.problem.table import shown
 from evosynth.problem.tolerance import absolute_floor, matches
 

@@ -10,6 +10,7 @@ from evosynth.api.evidence import Evidence, Question, Rival
 from evosynth.api.examiner import Examiner
 from evosynth.api.program import Fault, Program
 from evosynth.api.stage import Stage
+from evosynth.core.bulk import bulk
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Indices
@@ -18,7 +19,6 @@ from evosynth.core.workers import Workers
 from evosynth.problem.examples import Example, Examples
 from evosynth.problem.given import Inputs, as_row
 from evosynth.problem.measures import WORST
-from evosynth.problem.shapes.rows import bulk
 from evosynth.problem.tolerance import absolute_floor, matches
 from evosynth.search.judge import Judge
 

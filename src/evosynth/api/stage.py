@@ -13,6 +13,7 @@ from evosynth.api.own_code import Own
 from evosynth.api.plan import plan_for
 from evosynth.api.program import Program
 from evosynth.api.settings import Settings
+from evosynth.core.bulk import bulk
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes, Machine, joined
@@ -96,8 +97,6 @@ class Stage:
     @functools.cached_property
     def cost(self) -> float:
         """Of an execution, beside a usual one."""
-        from evosynth.problem.shapes.rows import bulk
-
         rows = self.examples.rows[:: -(-len(self.examples) // _MOST_READ)]
         return self.engine.execution_cost * max(1, sum(bulk(sum(row, ())) for row in rows) / len(rows) / _USUAL_BULK)
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from evosynth.core.callbacks import raise_pending
 from evosynth.core.errors import InputError
 from evosynth.core.intrinsics import address, advance, data, local
 from evosynth.core.kernel import kernel
@@ -154,6 +155,7 @@ class RegisterMachine:
             _score_with_calls(arguments, space.calls.arguments(self._slots), start, stop)
         else:
             _score(*arguments, start, stop)
+        raise_pending()  # such as Ctrl-C inside a linked function
 
     def _workspace(self) -> "_Workspace":
         space = getattr(self._local, "space", None)

@@ -36,6 +36,8 @@ class CFunction:
 class PythonFunction:
     definition: str
     """Source that defines it, with all that it refers to."""
+    callback: object = None
+    """Where it runs in the interpreter, what calls it."""
 
 
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)
@@ -83,10 +85,16 @@ def external(
     def entry(heap: Heap, a: Int, b: Int, c: Int) -> Int:
         return finish(function(*(first(heap, a) + second(heap, b) + third(heap, c))))
 
+    return entered_at(entry, symbol, origin, [kind for kind, _ in arguments], result)
+
+
+def entered_at(
+    entry: Operation, symbol: str, origin: CFunction | PythonFunction, arguments: Sequence[Type], result: Type
+) -> External:
     store_address = address_lister([entry])
     list_address, table = numba.njit(lambda table: store_address(data(table))), np.empty(1, np.int64)
     list_address(table)
-    parameters, spelling = call_of(python_name(symbol), [kind for kind, _ in arguments])
+    parameters, spelling = call_of(python_name(symbol), arguments)
     raises = isinstance(origin, PythonFunction)
     described = (parameters, result, spelling, None, (Type.INT,), _WEIGHT, raises)
     # The operation holds `list_address`, whose module owns the code.

@@ -1,8 +1,11 @@
-"""Python functions that Numba can compile. Their annotations declare them."""
+"""Linked Python functions. Their annotations declare them, and Numba compiles those that it can."""
 
 import ast
+import contextlib
 import inspect
+import re
 import runpy
+import sys
 import textwrap
 import typing
 from collections.abc import Callable, Iterator
@@ -11,17 +14,19 @@ from typing import Any
 
 import numba
 from numba.core import types
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from evosynth.core.errors import InputError
 from evosynth.core.intrinsics import as_float
 from evosynth.core.kernel import inlined
 from evosynth.core.types import Type
 from evosynth.core.words import items, length
-from evosynth.primitives.linked.external import External, PythonFunction, external, python_name
+from evosynth.primitives.linked.external import External, PythonFunction, entered_at, external, python_name
+from evosynth.primitives.linked.interpreted import interpreted_entry
+from evosynth.primitives.operation import MAX_ARGUMENTS
 
 _TYPES = {int: Type.INT, float: Type.FLOAT, bool: Type.BOOL, str: Type.STR}
-_TYPES |= {list[int]: Type.INTS, list[float]: Type.FLOATS, list[bool]: Type.BOOLS}
+_TYPES |= {list[int]: Type.INTS, list[float]: Type.FLOATS, list[bool]: Type.BOOLS, list[str]: Type.STRS}
 _RETURNABLE = {Type.INT: types.Integer, Type.FLOAT: (types.Integer, types.Float), Type.BOOL: types.Boolean}
 
 # Unlike the project's own kernels these may allocate, and they raise as Python does.
@@ -35,6 +40,8 @@ _READERS = {
     Type.FLOATS: _compiled(lambda word: [as_float(items(word)[index]) for index in range(length(word))]),
     Type.BOOLS: _compiled(lambda word: [items(word)[index] != 0 for index in range(length(word))]),
 }
+_LINKED: dict[tuple[object, ...], External] = {}
+"""A run links its functions again whenever it gains examples."""
 
 
 def link_python_file(path: str, names: tuple[str, ...]) -> list[External]:
@@ -62,10 +69,24 @@ def link_python(given: Callable[..., Any]) -> External:
             raise InputError("it is not a function made by `def`")
         arguments, result = _declared(function)
         definition = "\n".join(_definitions(function, python_name(name), set()))
-        on_words = _on_words(_with_callees(function, {}), arguments, result)
+        if (known := (name, definition, *arguments, result)) not in _LINKED:
+            _LINKED[known] = _linked(function, definition, arguments, result)
     except InputError as error:
         raise InputError(f"cannot link {name}: {error}") from None
-    return external(name, PythonFunction(definition), on_words, [(kind, _whole_word) for kind in arguments], result)
+    return _LINKED[known]
+
+
+def _linked(function: Any, definition: str, arguments: list[Type], result: Type) -> External:
+    if result in _RETURNABLE and Type.STRS not in arguments:
+        with contextlib.suppress(NumbaError, UnsupportedBytecodeError):
+            on_words = _on_words(_with_callees(function, {}), arguments, result)
+            given = [(kind, _whole_word) for kind in arguments]
+            return external(function.__name__, PythonFunction(definition), on_words, given, result)
+    # The export's own text is run, so that later changes to the function's globals cannot part the two.
+    scope: dict[str, Any] = {}
+    exec(compile(definition, f"<{function.__name__}>", "exec"), scope)
+    entry, callback = interpreted_entry(scope[python_name(function.__name__)], arguments, result)
+    return entered_at(entry, function.__name__, PythonFunction(definition, callback), arguments, result)
 
 
 def _plain(function: Any) -> Any:
@@ -92,8 +113,10 @@ def _declared(function: Callable[..., Any]) -> tuple[list[Type], Type]:
     parameters = inspect.signature(function).parameters.values()
     if any(p.kind > p.POSITIONAL_OR_KEYWORD or hints.get(p.name) not in _TYPES for p in parameters):
         raise InputError(f"annotate each parameter as one of {', '.join(kind.hint for kind in _TYPES.values())}")
-    if hints.get("return") not in (int, float, bool):
-        raise InputError("annotate its result as int, float or bool")
+    if hints.get("return") not in _TYPES:
+        raise InputError(f"annotate its result as one of {', '.join(kind.hint for kind in _TYPES.values())}")
+    if not 1 <= len(parameters) <= MAX_ARGUMENTS:
+        raise InputError(f"it must take 1 to {MAX_ARGUMENTS} values, not {len(parameters)}")
     return [_TYPES[hints[parameter.name]] for parameter in parameters], _TYPES[hints["return"]]
 
 
@@ -109,13 +132,8 @@ def _on_words(function: Any, arguments: list[Type], result: Type) -> Any:
         2: lambda a, b: function(first(a), second(b)),  # type: ignore[misc]
         3: lambda a, b, c: function(first(a), second(b), third(c)),  # type: ignore[misc]
     }
-    if len(arguments) not in by_count:
-        raise InputError(f"it must take 1 to {len(by_count)} values, not {len(arguments)}")
     on_words = _compiled(by_count[len(arguments)])
-    try:
-        on_words.compile((types.int64,) * len(arguments))
-    except NumbaError as error:
-        raise InputError(f"Numba cannot compile it:\n{error}") from None
+    on_words.compile((types.int64,) * len(arguments))
     returned = on_words.nopython_signatures[0].return_type
     if not isinstance(returned, _RETURNABLE[result]):
         raise InputError(f"it is declared to return {result.hint}, but returns {returned}")
@@ -140,16 +158,24 @@ def _definitions(function: Any, name: str, seen: set[str]) -> Iterator[str]:
     yield ast.unparse(node)
 
 
+def _is_standard(value: Any) -> bool:
+    module = getattr(value, "__module__", None) or ""
+    is_listed = module.partition(".")[0] in sys.stdlib_module_names
+    return is_listed and getattr(sys.modules.get(module), getattr(value, "__name__", ""), None) is value
+
+
 def _global(name: str, value: Any, seen: set[str]) -> Iterator[str]:
     seen.add(name)
     if isinstance(value, ModuleType):
         yield f"import {name}" if name == value.__name__ else f"import {value.__name__} as {name}"
+    elif inspect.isbuiltin(value) or _is_standard(value):
+        yield f"from {value.__module__} import {value.__name__}" + f" as {name}" * (name != value.__name__)
     elif inspect.isfunction(_plain(value)):
         yield from _definitions(_plain(value), name, seen)
-    elif inspect.isbuiltin(value):
-        yield f"from {value.__module__} import {value.__name__}" + f" as {name}" * (name != value.__name__)
+    elif isinstance(value, re.Pattern):
+        yield f"import re\n{name} = re.compile({value.pattern!r}, {value.flags})"
     else:
         try:
             yield f"{name} = {ast.literal_eval(repr(value))!r}"
         except (SyntaxError, ValueError):
-            raise InputError(f"the export cannot hold the value of {name}; make it a number, text or tuple") from None
+            raise InputError(f"the export cannot hold the value of {name}; make it plain data") from None

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
+from evosynth.core.bulk import bulk
 from evosynth.core.types import Value
 from evosynth.problem.examples import Examples
 from evosynth.problem.given import Inputs
@@ -15,11 +16,6 @@ from evosynth.problem.shapes.relations import relations
 _MOST_ROWS, _MOST_ITEMS = 200, 20_000
 """Shapes are read off no more examples than these, nor more characters and items."""
 _PIECES, _NARROWINGS = 4, 14
-
-
-def bulk(values: Sequence[Value]) -> int:
-    """How many characters and items they hold."""
-    return sum(1 + (len(v) if isinstance(v, str) else bulk(v) if isinstance(v, list) else 0) for v in values)
 
 
 class Rows:

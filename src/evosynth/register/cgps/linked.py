@@ -9,7 +9,7 @@ from evosynth.core.intrinsics import pointer_at
 from evosynth.core.kernel import inlined, kernel
 from evosynth.core.types import Type
 from evosynth.primitives.catalogue import call
-from evosynth.primitives.linked.external import External
+from evosynth.primitives.linked.external import External, PythonFunction
 from evosynth.register.cgps.assembler import ARGUMENTS, LANES, LINKED_ADDRESSES, RECORD_HEAD
 from evosynth.register.cgps.dialect import LINKED, Numbers
 
@@ -22,6 +22,8 @@ def check_linked(functions: Sequence[External], numbers: Numbers) -> None:
     if len(functions) > len(LINKED):
         raise InputError(f"the cgps engine calls at most {len(LINKED)} linked functions, not {len(functions)}")
     for function in functions:
+        if isinstance(function.origin, PythonFunction) and function.origin.callback:
+            raise InputError(f"the cgps engine cannot call {function.symbol}, which Numba cannot compile")
         if len(function.parameters) > 2 or {function.result, *function.operand_types(Type.INT)} != {Type.INT}:
             raise InputError(f"the cgps engine cannot call {function.declaration}: only one or two ints to an int")
 

@@ -31,6 +31,11 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_page_on_trust_runs():
+    for code in blocks("docs/trust.md", "python"):
+        exec(code, {})
+
+
 def test_the_python_page_runs():
     pytest.importorskip("sklearn")
     for code in blocks("docs/python.md", "python"):

@@ -3,10 +3,11 @@
 import copy
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+from evosynth.api.clock import Clock
 from evosynth.api.evidence import Refusal
 from evosynth.api.fresh import Fresh
 from evosynth.api.guidance import Guidance
@@ -23,7 +24,11 @@ from evosynth.problem.tolerance import absolute_floor, matches
 
 _FIRST_EXAMPLES = 48
 """An oracle tops the examples up to this many, since constants are read off them."""
-_FIRST_BATCH, _LARGEST_BATCH = 100, 1000
+_FIRST_BATCH, _LARGEST_BATCH, _BATCH_BULK = 60, 1000, 200_000
+_FIRST_SHARE = 0.25
+"""Of the time limit, for all that the oracle does before the search."""
+_LAST_LOOK_SECONDS = 0.1
+"""A program that is found at the deadline is still examined for this long."""
 _ENOUGH_FAILURES = 8
 _MOST_COMPARED = 200
 """Of the given examples, with the oracle or the check."""
@@ -47,17 +52,22 @@ def shown_inputs(inputs: Inputs) -> str:
 
 
 class Examiner:
-    def __init__(self, given: Examples, settings: Settings, guidance: Guidance, is_late: Callable[[], bool]) -> None:
-        self._given, self._settings, self._guidance, self._is_late = given, settings, guidance, is_late
+    def __init__(self, given: Examples, settings: Settings, guidance: Guidance, clock: Clock) -> None:
+        self._given, self._settings, self._guidance, self._clock = given, settings, guidance, clock
+        self._until = _FIRST_SHARE * settings.seconds
         self._fresh, self._floor = Fresh(given, guidance), absolute_floor(given)
         self._labels: dict[str, Example | Refusal] = {}
         inputs = zip(*(row.inputs for row in given.rows), strict=True)
         self._never_empty = [place for place, column in enumerate(inputs) if "" not in column and [] not in column]
 
+    def _has_time(self, _: object = None) -> bool:
+        return self._clock.seconds < self._until
+
     def wrong_rows(self) -> list[int]:
         """The given examples that the user's own functions contradict. More than `wrong_rows` are refused."""
         given, wrong = self._given, []
-        for index in range(0, len(given), -(-len(given) // _MOST_COMPARED)):
+        step = 1 if self._settings.wrong_rows else -(-len(given) // _MOST_COMPARED)
+        for index in itertools.takewhile(self._has_time, range(0, len(given), step)):
             if complaint := self._contradiction(given.rows[index]):
                 wrong.append(index)
                 if len(wrong) > self._settings.wrong_rows:
@@ -75,11 +85,11 @@ class Examiner:
         objection = self._objection(example.inputs, expected)[1]
         return objection and f"the example has {shown(expected)}, {objection}"
 
-    def first_examples(self, key: Key, has_time: Callable[[], bool]) -> list[Example]:
+    def first_examples(self, key: Key) -> list[Example]:
         wanted = max(0, _FIRST_EXAMPLES - len(self._given)) if self._guidance.oracle else 0
         known = {repr(row.inputs) for row in self._given.rows} if wanted else set()
         inputs = itertools.islice(self._fresh.inputs(known, Random(key.word)), 4 * wanted)
-        labels = map(self._label, itertools.takewhile(lambda _: has_time(), inputs))
+        labels = map(self._label, itertools.takewhile(self._has_time, inputs))
         found = list(itertools.islice((label for label in labels if isinstance(label, Example)), wanted))
         if not found and len(self.refusals) >= _ENOUGH_FAILURES:
             first = self.refusals[0]
@@ -89,12 +99,12 @@ class Examiner:
             )
         return found
 
-    def examine(self, program: Program, known: Sequence[Inputs], key: Key) -> Findings:
+    def examine(self, program: Program, known: Sequence[Inputs], key: Key, seconds: float) -> Findings:
         """On inputs other than the known ones. One key gives the same inputs, but for those near its thresholds."""
-        findings = Findings()
+        findings, self._until = Findings(), self._clock.seconds + max(seconds, _LAST_LOOK_SECONDS)
         for batch in self._batches(program, set(map(repr, known)), key):
             for inputs, outcome in zip(batch, program.outcomes(batch), strict=True):
-                if findings.failures >= _ENOUGH_FAILURES or self._is_late():
+                if findings.failures >= _ENOUGH_FAILURES or not self._has_time():
                     return findings
                 label = self._label(inputs) if self._guidance.oracle else None
                 if isinstance(label, Example):
@@ -113,7 +123,7 @@ class Examiner:
         inputs = itertools.islice(self._fresh.inputs(known, Random(key.word)), count)
         while batch := list(itertools.islice(inputs, size)):
             yield sorted(batch, key=bulk)  # short counterexamples are quicker to run, and to read
-            size = min(4 * size, _LARGEST_BATCH)
+            size = max(10, min(4 * size, _LARGEST_BATCH, _BATCH_BULK // bulk(batch[0])))
         if self._fresh.is_shaped:
             for function in (program.outcomes, *[self._oracle_outcomes] * bool(self._guidance.oracle)):
                 edges = self._fresh.shape.edges(function, math.ceil(_LINES * count), Random(key.child("edges").word))
@@ -122,7 +132,7 @@ class Examiner:
                 yield list(new.values())
 
     def _oracle_outcomes(self, rows: Sequence[Inputs]) -> list[Value]:
-        labels = (None if self._is_late() else self._label(row) for row in rows)
+        labels = (self._label(row) if self._has_time() else None for row in rows)
         return [as_result(label.outputs) if isinstance(label, Example) else None for label in labels]
 
     def _may_be_checked(self, inputs: Inputs) -> bool:

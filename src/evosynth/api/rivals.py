@@ -1,7 +1,7 @@
 """Other short programs that fit the examples, and the inputs that tell them from the chosen one."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,11 +31,11 @@ _FEWEST_CHECKED, _CHECK_EXECUTIONS = 12, 100_000
 
 
 def find_rivals(
-    stage: Stage, program: Program, probes: Sequence[Inputs], examiner: Examiner | None, key: Key, workers: Workers
+    stage: Stage, program: Program, fresh: Iterable[Inputs], examiner: Examiner | None, key: Key, workers: Workers
 ) -> Evidence:
-    if stage.cost > _MOST_COSTLY or not probes:
+    probes = sorted(fresh, key=bulk) if stage.cost <= _MOST_COSTLY else []
+    if not probes:
         return Evidence()
-    probes = sorted(probes, key=bulk)
     answers = program.outcomes(probes)
     faults = tuple(row for row, answer in zip(probes, answers, strict=True) if isinstance(answer, Fault))
     try:

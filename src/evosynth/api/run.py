@@ -36,10 +36,7 @@ if TYPE_CHECKING:
 _SIMPLIFYING_SHARE, _SIMPLIFYING_SECONDS = 0.05, 0.5
 """The search leaves the lesser of these for making a partial result readable."""
 _ALTERNATIVES_SHARE, _ALTERNATIVES_SECONDS = 0.2, 3.0
-_LAST_LOOK_SECONDS = 0.1
-"""A program that is found at the deadline is still examined for this long."""
 _CHECKPOINT_SECONDS, _CHECKPOINT_SHARE = 1.0, 0.1
-_LABELLING_SHARE = 0.25
 _HEIRS = 250
 
 
@@ -75,11 +72,7 @@ class Run:
         stored = folder.state() if folder else None
         self.state, self._first_key = stored or State(), Key.from_seed(settings.seed or 0)
         self.clock = Clock(settings.seconds, self.state.seconds)
-        self.examiner = None
-        if task.guidance.examines:
-            self.examiner = Examiner(
-                task.examples, settings, task.guidance, lambda: self.clock.left < -_LAST_LOOK_SECONDS
-            )
+        self.examiner = Examiner(task.examples, settings, task.guidance, self.clock) if task.guidance.examines else None
         if not stored:
             self._begin()
         with self.clock.paused():
@@ -98,9 +91,7 @@ class Run:
             self.state.heirs = Heirs(programs=[start.code.to_json()])
         if self.examiner:
             self.state.set_aside = self.examiner.wrong_rows()
-            until = _LABELLING_SHARE * self.task.settings.seconds
-            first = self.examiner.first_examples(self.key.child("first examples"), lambda: self.clock.seconds < until)
-            self.state.lessons = labelled("oracle", first)
+            self.state.lessons = labelled("oracle", self.examiner.first_examples(self.key.child("first examples")))
 
     @property
     def key(self) -> Key:
@@ -156,7 +147,7 @@ class Run:
         self._next_save = time.monotonic() + _CHECKPOINT_SECONDS
         with self.interruptible(), contextlib.closing(steps):
             for self.progress in steps:
-                if self.progress.generations > before.generations:
+                if self.state.simplified and self.progress.generations > before.generations:
                     self.state.simplified = None
                 if self._report(simplifying=False):
                     self.progress = replace(self.progress, called_off=True)

@@ -121,12 +121,13 @@ def solve(
     audience = Audience(record, metrics_for(settings), observe)
     run = Run(Task(examples, settings, name, hints, guidance or Guidance(), watch, audience), folder, engine)
     while True:
-        run.search(start)
-        result = _settled(run, accepts)
-        if result and guidance:
-            result = _with_evidence(run, result)
-        if result and not ask_once(run, result.evidence):
-            return replace(result, interrupted=run.interrupted)
+        with run.interruptible():
+            run.search(start)
+            result = _settled(run, accepts)
+            if result and guidance:
+                result = _with_evidence(run, result)
+            if result and not ask_once(run, result.evidence):
+                return replace(result, interrupted=run.interrupted)
 
 
 def _settled(run: Run, accepts: Accepts | None) -> Result | None:
@@ -137,7 +138,7 @@ def _settled(run: Run, accepts: Accepts | None) -> Result | None:
     # Examining is quicker than simplifying, so a wrong program is found out first.
     if run.examiner and champion.solved and not run.state.simplified:
         unsimplified = run.stage.program(engine.code(champion.genome))
-        if _verified(run, unsimplified) is None:
+        if _verified(run, unsimplified, run.clock.left / 3) is None:
             return None
     code = run.simplified(reserve=run.clock.seconds - before)
     seconds, result = run.clock.seconds, _checked(run, code, accepts)
@@ -147,7 +148,7 @@ def _settled(run: Run, accepts: Accepts | None) -> Result | None:
         if result.train.is_checked and not result.solved and run.reject(len(result.train.failures)):
             return None
     if run.examiner:
-        verified = _verified(run, result.program) if result.solved else 0
+        verified = _verified(run, result.program, run.clock.left) if result.solved else 0
         if verified is None:
             return None
         result = replace(result, evidence=Evidence(verified=verified, refusals=run.examiner.refusals))
@@ -164,12 +165,13 @@ def _set_aside_wrong_rows(run: Run) -> bool:
     return is_set_aside
 
 
-def _verified(run: Run, program: Program) -> int | None:
+def _verified(run: Run, program: Program, seconds: float) -> int | None:
     """On how many fresh inputs it is right. None if there were counterexamples, which the run has then learnt."""
     assert run.examiner
     known, findings = [*(row.inputs for row in run.examples().rows), *run.inputs_from("check")], None
     with run.interruptible():
-        findings = None if run.interrupted else run.examiner.examine(program, known, run.key.child("examine"))
+        if not run.interrupted:
+            findings = run.examiner.examine(program, known, run.key.child("examine"), seconds)
     if not findings or not findings.failures:
         return findings.verified if findings else 0
     unlabelled = [Lesson(source="check", inputs=list(row)) for row in findings.unlabelled]
@@ -210,7 +212,7 @@ def _with_evidence(run: Run, result: Result) -> Result:
         with run.interruptible(), stopped_after(run.clock.left) as stop:
             known = {repr(row.inputs) for row in result.examples.rows}
             probes = itertools.islice(Fresh(task.examples, task.guidance).inputs(known, Random(key.word)), COMPARED)
-            found = find_rivals(stage, result.program, list(probes), run.examiner, key, Workers(1, stop))
+            found = find_rivals(stage, result.program, probes, run.examiner, key, Workers(1, stop))
             found = replace(found, verified=result.evidence.verified, refusals=result.evidence.refusals)
             result = replace(result, evidence=found)
     if task.settings.alternatives and not run.interrupted:

@@ -77,10 +77,16 @@ def synthesize(
             resolved = folder.settings
         result = solve(given, resolved, name, watch=watch, observe=observe, guidance=guidance, folder=folder)
         if folder:
-            folder.keep(result.program, result.train, result.interrupted)
+            try:
+                folder.keep(result.program, result.train, result.interrupted)
+            except OSError as error:
+                log.warning("Cannot keep the program in %s: %s", folder.path, error.strerror)
     if refusals := result.evidence.refusals:
         log.warning("%s", refusal_line(refusals))
-    return replace(result, test=result.program.check(unseen, resolved.tolerance)) if unseen else result
+    try:
+        return replace(result, test=result.program.check(unseen, resolved.tolerance)) if unseen else result
+    except KeyboardInterrupt:
+        return replace(result, interrupted=True)
 
 
 def _test_examples(given: Any, signature: Signature, noisy: bool) -> Examples:

@@ -35,6 +35,10 @@ def headline(result: "Result") -> str:
 def evidence_lines(result: "Result") -> Iterator[str]:
     if result.wrong_rows:
         yield f"Taken to be wrong: {', '.join(result.wrong_rows)}."
+    for index in range(len(result.examples) - result.added, len(result.examples)):
+        if (place := result.examples.place(index)).startswith("answer"):
+            inputs, outputs = (", ".join(map(repr, side)) for side in result.examples.rows[index])
+            yield f"Your {place}, to add to your examples: {inputs} gives {outputs}"
     if test := result.test:
         yield f"It passes {test.passed:,} of {test.total:,} test examples{test.error_clause}."
         yield from _failures(test)

@@ -201,5 +201,5 @@ def _check_agreement(table: Table, arguments: list[Sequence[Value]], examples: E
             if not matches(later, earlier, floor=floor):
                 raise InputError(
                     f"{table.locate(row, column)}: {shown(later)} contradicts {table.place(first)}, which has the "
-                    f"same inputs and gives {shown(earlier)}; correct or delete one of them"
+                    f"same inputs and gives {shown(earlier)}; correct or delete one of them, or set wrong_rows"
                 )

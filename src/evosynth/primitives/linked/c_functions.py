@@ -1,6 +1,7 @@
 """C functions from a source file or a shared library."""
 
 import ctypes
+import functools
 import hashlib
 import os
 import re
@@ -39,10 +40,10 @@ def link_c(path: str, declarations: Sequence[str]) -> list[External]:
     else:
         library = str(Path(path).resolve()) if Path(path).exists() else path  # else the system looks for it
     try:
-        loaded = ctypes.CDLL(library)
+        ctypes.CDLL(library)
     except OSError as error:
         raise InputError(f"cannot load {path}: {error}") from None
-    return [_bound(prototype, loaded, library, path) for prototype in prototypes]
+    return [_bound(prototype, library, path) for prototype in prototypes]
 
 
 def _read(path: Path) -> str:
@@ -106,9 +107,10 @@ def _complaint(path: Path, prototypes: Sequence[Prototype], output: str) -> str:
     return f"cannot compile {path}:\n{output.strip()}"
 
 
-def _bound(prototype: Prototype, loaded: ctypes.CDLL, library: str, path: str) -> External:
+@functools.cache  # a run links its functions again whenever it gains examples
+def _bound(prototype: Prototype, library: str, path: str) -> External:
     try:
-        symbol = loaded[prototype.name]
+        symbol = ctypes.CDLL(library)[prototype.name]
     except AttributeError:
         raise InputError(f"{path} has no function {prototype.name}") from None
     passed: list[Any] = []

@@ -10,6 +10,8 @@ from evosynth.core.types import Type, Value
 _NEARLY_ALWAYS = 0.95
 """A few examples may agree by chance, so some rows break the rule."""
 _ENOUGH = 3
+_FARTHEST = 4
+"""Among many columns, related ones stand close together, and others would agree by chance."""
 
 
 class Relation(NamedTuple):
@@ -22,6 +24,8 @@ class Relation(NamedTuple):
 
 def relations(columns: Sequence[Sequence[Value]], kinds: Sequence[Type]) -> Iterator[Relation]:
     for first, second in itertools.permutations(range(len(kinds)), 2):
+        if abs(first - second) > _FARTHEST:
+            continue
         pairs = list(zip(columns[first], columns[second], strict=True))
         for share, impose in _between(pairs, kinds[first], kinds[second], first < second):
             if share:

@@ -1,6 +1,6 @@
 """The report of one `solve`. Its chart is drawn by the template: Matplotlib would double the time of an easy run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegative
 
 from evosynth.api.program import Score
 from evosynth.api.solve import Result, Status
+from evosynth.api.verdict import evidence_lines
 from evosynth.core.files import write_atomically
 from evosynth.core.packing import FORMAT, loading, parse_versioned
 from evosynth.studies.report.page import REPORT, render
@@ -58,6 +59,7 @@ class _Summary(_Stored):
     end: _Step
     train: _Check
     test: _Check | None
+    evidence: list[str] = []
 
 
 @dataclass(slots=True)
@@ -82,6 +84,7 @@ class Chronicle:
             end=_step(result, result.train.passed),
             train=_Check.of(result.train),
             test=_Check.of(tested) if tested else None,
+            evidence=[line.encode(errors="replace").decode() for line in evidence_lines(replace(result, test=None))],
         )
         write_atomically(folder / RESULT, summary.model_dump_json(indent=1))
         report_single(folder)

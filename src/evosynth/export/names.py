@@ -11,10 +11,20 @@ from evosynth.core.errors import InputError
 from evosynth.core.types import Type
 from evosynth.export import ir
 
-MODULES = ("itertools", "math")
+MODULES = ("itertools", "math", "statistics")
 
 _ITEMS = {Type.INT: "xyz", Type.FLOAT: "xyz", Type.BOOL: ("flag",), Type.CHAR: "cde", Type.STR: "stu"}
-_BY_TYPE = ("number", "value", "flag", "char", "text", "numbers", "values", "flags", "parts")
+_BY_TYPE = (
+    ("number", "amount"),
+    ("value", "amount"),
+    ("flag",),
+    ("char", "letter"),
+    ("text", "piece", "rest"),
+    ("numbers", "items"),
+    ("values", "items"),
+    ("flags",),
+    ("parts", "pieces"),
+)
 _BY_OPERATION = {
     "length": ("size",),
     "words": ("words",),
@@ -76,6 +86,8 @@ def choose_names(function: ir.Function, reserved: Iterable[str]) -> dict[ir.Vari
             claim(statement.target, ["result"] if returned == (statement.target,) else _wishes(statement), taken)
         elif isinstance(statement, ir.For) and statement.target not in names:
             claim(statement.target, _item_wishes(statement.target, statement.value, read), taken)
+            if (found := ir.enumerated(statement)) and found[0] not in names:
+                claim(found[0], _item_wishes(*found, read), taken)
 
     def name_items(expression: ir.Expression, around: set[str]) -> None:
         inside = set(around)
@@ -97,7 +109,10 @@ def _wishes(assignment: ir.Assign) -> Iterator[str]:
     ):
         yield {0: "first", 1: "second", 2: "third", -1: "last"}.get(index.value, "item")
     yield from (name for name, operations in _BY_OPERATION.items() if ir.is_call(assignment.value, *operations))
-    yield _BY_TYPE[assignment.target.type]
+    if isinstance(assignment.value, ir.Comprehension) and ir.is_call(assignment.value.condition, "char_is_digit"):
+        yield "digits"
+    *others, last = _BY_TYPE[assignment.target.type]
+    yield from (*others, last, *others[:1])  # the last wish is the one that gets a number
 
 
 def _item_wishes(variable: ir.Variable, source: ir.Expression, read: set[ir.Variable]) -> Iterator[str]:

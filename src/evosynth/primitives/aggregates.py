@@ -148,6 +148,17 @@ def longest(heap: Heap, xs: Strs) -> Str:
     return _extreme(heap, BY_LENGTH, True, xs)
 
 
+@operation("max(xs, key=xs.count)", over=ORDERED, weight=0.3, raises=True)
+def commonest(heap: Heap, kind: int, xs: Items) -> Item:
+    require(length(xs) > 0)
+    best, most = 0, 0
+    for index in range(length(xs)):
+        times = _occurrences(heap, kind, xs, items(xs)[index])
+        if times > most:
+            best, most = items(xs)[index], times
+    return best
+
+
 @operation("sorted(xs)", text="''.join(sorted(xs))", over=ORDERED, weight=1.5)
 def ascending(heap: Heap, kind: int, xs: Items) -> Items:
     return _sorted(heap, kind, False, xs)
@@ -196,6 +207,17 @@ def mean(heap: Heap, kind: int, xs: Items) -> Float:
     require(length(xs) > 0)
     word = _sum(heap, kind, xs)
     return (as_float(word) if kind == Type.FLOAT else exact_float(word)) / length(xs)
+
+
+@operation("float(statistics.median(xs))", over=_NUMBERS, weight=0.3, raises=True)
+def median(heap: Heap, kind: int, xs: Items) -> Float:
+    require(length(xs) > 0)
+    ordered = _sorted(heap, kind, False, xs)
+    word = items(ordered)[length(xs) // 2]
+    count = 2 - length(xs) % 2
+    if count == 2:
+        word = _plus(kind, items(ordered)[length(xs) // 2 - 1], word)
+    return (as_float(word) if kind == Type.FLOAT else exact_float(word)) / count
 
 
 @operation("math.prod(xs)", weight=0.5)

@@ -69,7 +69,7 @@ def is_multiple(a: Int, b: Small) -> Bool:
     return _remainder(a, b) == 0
 
 
-@operation("-a", weight=0.7)
+@operation("-a", weight=1.2)
 def negate(a: Int) -> Int:
     return fitted(subtract_with_overflow(0, a))
 
@@ -134,44 +134,44 @@ def combinations(n: Int, k: Small) -> Int:
     return result
 
 
-@operation("a & b", weight=0.4)
+@operation("a & b", weight=1.2)
 def bit_and(a: Int, b: Int) -> Int:
     return a & b
 
 
-@operation("a | b", weight=0.3)
+@operation("a | b", weight=0.8)
 def bit_or(a: Int, b: Int) -> Int:
     return a | b
 
 
-@operation("a ^ b", weight=0.3)
+@operation("a ^ b", weight=0.8)
 def bit_xor(a: Int, b: Int) -> Int:
     return a ^ b
 
 
-@operation("~a", weight=0.1)
+@operation("~a", weight=0.4)
 def bit_invert(a: Int) -> Int:
     return ~a
 
 
-@operation("a << b", weight=0.2, raises="b")
+@operation("a << b", weight=0.6, raises="b")
 def shift_left(a: AnyInt, b: Small) -> Int:
     require(b >= 0)
     limit(b < 63)
     return fitted(multiply_with_overflow(a, 1 << b))
 
 
-@operation("a >> b", weight=0.2, raises="b")
+@operation("a >> b", weight=0.8, raises="b")
 def shift_right(a: Int, b: Small) -> Int:
     require(b >= 0)
     return a >> min(b, 63)
 
 
-@operation("a.bit_count()", weight=0.15)
+@operation("a.bit_count()", weight=0.3)
 def bit_count(a: Int) -> Int:
     return count_ones(magnitude(a))
 
 
-@operation("a.bit_length()", weight=0.15)
+@operation("a.bit_length()", weight=0.3)
 def bit_length(a: Int) -> Int:
     return 64 - leading_zeros(magnitude(a))

@@ -15,7 +15,7 @@ from evosynth.primitives.sequences import joined
 from evosynth.primitives.text import glued
 from evosynth.primitives.unicode import DECIMAL, PROPERTIES, SPACE, VALUE_SHIFT, look_up
 
-_PLUS, _MINUS, _POINT, _UNDERSCORE, _BLANK, _ZERO, _LETTER_A = b"+-._ 0a"
+_PLUS, _MINUS, _POINT, _COMMA, _UNDERSCORE, _BLANK, _ZERO, _LETTER_A, _CAPITAL_A = b"+-.,_ 0aA"
 
 
 @inner
@@ -39,6 +39,36 @@ def _fixed(heap: Heap, number: float, places: int) -> int:
         out[sign + whole] = _POINT
         write_digits(advance(out, sign + whole + 1), places, scaled)
     return handle(out, count)
+
+
+@inner
+def _grouped(heap: Heap, numeral: int, fraction: int) -> int:
+    """With commas between the thousands. The last `fraction` characters are the point and what follows it."""
+    sign = 1 if items(numeral)[0] == _MINUS else 0
+    whole = length(numeral) - fraction
+    out, count = allocate(heap, length(numeral) + (whole - sign - 1) // 3), 0
+    for index in range(length(numeral)):
+        if sign < index < whole and (whole - index) % 3 == 0:
+            out[count] = _COMMA
+            count += 1
+        out[count] = items(numeral)[index]
+        count += 1
+    return handle(out, count)
+
+
+@inner
+def _read_in_base(heap: Heap, s: int, bits: int) -> int:
+    """Only plain digits. Python also reads signs, prefixes, underscores and white space."""
+    require(length(s) > 0)
+    limit(length(s) * bits < 64)
+    spend(heap, length(s))
+    number = 0
+    for index in range(length(s)):
+        c = items(s)[index]
+        digit = c - _ZERO if c < _ZERO + 10 else c - (_CAPITAL_A if c < _LETTER_A else _LETTER_A) + 10
+        limit(0 <= digit < 1 << bits and not _ZERO + 10 <= c < _CAPITAL_A)
+        number = number << bits | digit
+    return number
 
 
 @inner
@@ -116,6 +146,18 @@ def fixed_text(heap: Heap, a: Float, places: Small) -> Str:
     return _fixed(heap, a, places)
 
 
+@operation("format(n, ',')", weight=0.3)
+def grouped_integer_text(heap: Heap, n: Int) -> Str:
+    return _grouped(heap, _decimal(heap, n), 0)
+
+
+@operation("format(a, ',.%df' % places)", weight=0.3, raises="places")
+def grouped_fixed_text(heap: Heap, a: Float, places: Small) -> Str:
+    require(places >= 0)
+    numeral = _fixed(heap, a, places)
+    return _grouped(heap, numeral, places + 1 if places else 0)
+
+
 @operation("format(n, 'b')", weight=0.2)
 def binary_text(heap: Heap, n: Int) -> Str:
     return _in_base(heap, n, 1)
@@ -131,6 +173,16 @@ def read_integer(heap: Heap, s: Str) -> Int:
     limit(length(s) <= 4300)  # where Python itself may refuse
     sign, number, _ = _read(heap, s, False)
     return sign * number
+
+
+@operation("int(s, 2)", weight=0.15, raises=True)
+def read_binary(heap: Heap, s: Str) -> Int:
+    return _read_in_base(heap, s, 1)
+
+
+@operation("int(s, 16)", weight=0.15, raises=True)
+def read_hexadecimal(heap: Heap, s: Str) -> Int:
+    return _read_in_base(heap, s, 4)
 
 
 @operation("float(s)", weight=2, raises=True)

@@ -70,6 +70,16 @@ def glued(heap: Heap, separator: int, parts: int) -> int:
 
 
 @inner
+def _batches(heap: Heap, xs: int, n: int) -> int:
+    require(n != 0)
+    count = (length(xs) - 1) // n + 1 if n > 0 else 0
+    out = allocate(heap, count)
+    for index in range(count):
+        out[index] = view(xs, index * n, min(n, length(xs) - index * n))
+    return handle(out, count)
+
+
+@inner
 def _strippable(heap: Heap, c: int, characters: int) -> bool:
     if characters == _WHITESPACE:
         spend(heap, 1)
@@ -173,6 +183,20 @@ def words(heap: Heap, s: Str) -> Strs:
 @operation("separator.join(parts)", weight=7)
 def join(heap: Heap, parts: Strs, separator: Pattern) -> Str:
     return glued(heap, separator, parts)
+
+
+@operation("[s[i : i + n] for i in range(0, len(s), n)]", weight=0.5, raises="n")
+def batches(heap: Heap, s: Str, n: Small) -> Strs:
+    return _batches(heap, s, n)
+
+
+@operation("[separator.join(parts[i : i + n]) for i in range(0, len(parts), n)]", weight=0.5, raises="n")
+def joined_batches(heap: Heap, parts: Strs, n: Small, separator: Pattern) -> Strs:
+    groups = _batches(heap, parts, n)
+    out = items(groups)
+    for index in range(length(groups)):
+        out[index] = glued(heap, separator, out[index])
+    return groups
 
 
 @operation("a + separator + b", weight=4)

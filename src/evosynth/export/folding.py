@@ -79,6 +79,16 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
         return _fold_node(ir.Apply(node.operation, node.item, node.arguments[::-1]))
     if name == "concatenate" and isinstance(first, ir.Literal) and not first.value:
         return rest[0]
+    if name == "concatenate" and node.item is not Type.CHAR and _is_display(first) and _is_display(rest[0]):
+        *others, last = ir.children(rest[0])
+        whole = _fold_node(ir.apply(name, first, *others, item=node.item)) if others else first
+        return ir.apply("append", whole, last, item=node.item)
+    if name == "subtract" and first == ir.Literal(0, Type.INT):
+        return ir.apply("negate", rest[0])
+    if name == "contains" and node.item is Type.CHAR and isinstance(rest[0], ir.Literal) and len(rest[0].value) == 1:
+        return _fold_node(ir.apply("equal", first, ir.Literal(rest[0].value, Type.CHAR), item=Type.CHAR))
+    if name == "equal" and ir.is_call(first, "first_place") and rest == [ir.Literal(0, Type.INT)]:
+        return ir.apply("starts_with", *ir.children(first))
     if len(rest) == 1 and isinstance(rest[0], ir.Literal) and name not in ("less", "at_most"):
         return _with_literal(node, first, rest[0])
     if name in ("less", "at_most") and node.item is Type.INT:
@@ -90,6 +100,11 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     if name in ("between", "range_between") and node.arguments[-2] == ir.Literal(0, Type.INT):
         return ir.apply("take", first, rest[1], item=node.item) if name == "between" else ir.apply("range_to", rest[0])
     return node
+
+
+def _is_display(node: ir.Expression) -> bool:
+    """Whether it is written as items between brackets."""
+    return ir.is_call(node, "singleton") or (ir.is_call(node, "append") and _is_display(ir.children(node)[0]))
 
 
 def _goes_after(a: ir.Expression, b: ir.Expression) -> bool:

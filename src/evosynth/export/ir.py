@@ -178,6 +178,16 @@ def writes(block: Block) -> list[Variable]:
     return [statement.target for statement in statements(block) if isinstance(statement, Assign | For)]
 
 
+def enumerated(loop: For) -> tuple[Variable, Expression] | None:
+    """For a loop over the places of a sequence that begins by taking the item there: that item, and the sequence."""
+    if is_call(loop.value, "positions") and loop.body and isinstance(first := loop.body[0], Assign):
+        (whole,) = children(loop.value)
+        is_item = is_call(first.value, "item") and children(first.value) == (whole, loop.target)
+        if is_item and first.target != loop.target and not set(walk(whole)) & set(writes((loop,))):
+            return first.target, whole
+    return None
+
+
 def operations(function: Function) -> list[Operation]:
     """Each that the function or a helper applies, once."""
     found = (head for each in (function, *function.helpers) for s in statements(each.body) for head in heads(s))

@@ -10,8 +10,8 @@ from evosynth.core.types import Type
 from evosynth.export import ir, python_linked
 from evosynth.export.effects import may_raise
 from evosynth.export.names import MODULES, choose_names
-from evosynth.export.python_expressions import Placeholder, condition, expression, iterable, name_of
-from evosynth.export.python_memory import private_memories, write_in_place
+from evosynth.export.python_expressions import Placeholder, condition, expression, iterable, name_of, table_of
+from evosynth.export.python_memory import growing_lists, private_memories, write_in_place
 from evosynth.primitives.linked.external import CFunction, External, python_name
 
 LINE_LENGTH = 100
@@ -86,7 +86,11 @@ def lay_out(source: str) -> str:
 
 
 def _block(block: ir.Block, memories: Set[ir.Variable]) -> list[ast.stmt]:
-    return [written for statement in block for written in _statement(statement, memories)]
+    written = []
+    for index, statement in enumerate(block):
+        growing = growing_lists(block[:index], statement) if isinstance(statement, ir.For | ir.While) else set()
+        written += _statement(statement, memories | growing)
+    return written
 
 
 def _statement(statement: ir.Statement, memories: Set[ir.Variable]) -> list[ast.stmt]:
@@ -108,6 +112,12 @@ def _statement(statement: ir.Statement, memories: Set[ir.Variable]) -> list[ast.
             return [ast.If(condition(value), body, *otherwise)]
         case ir.While(value):
             return [ast.While(condition(value), body, [])]
+        case ir.For(target, value) if found := ir.enumerated(statement):
+            item, whole = found
+            pair = ast.Tuple([name_of(target), name_of(item)], ast.Store())
+            return [
+                ast.For(pair, ast.Call(ast.Name("enumerate"), [expression(whole)], []), body[1:] or [ast.Pass()], [])
+            ]
         case ir.For(target, value):
             # A generator would see what the loop assigns, so it is kept only if the loop assigns nothing that it reads.
             is_stable = not set(ir.walk(value)) & {target, *ir.writes(statement.body)}
@@ -121,7 +131,7 @@ def _returned(values: tuple[ir.Expression, ...], in_chain: bool = False) -> list
     if len(values) > 1:
         return [ast.Return(ast.Tuple([expression(value) for value in values], ast.Load()))]
     (value,) = values
-    if ir.is_call(value, "choose"):
+    if ir.is_call(value, "choose") and not table_of(value):
         test, chosen, other = ir.children(value)
         if in_chain or ir.is_call(other, "choose") or len(list(ir.walk(value))) > _ONE_LINE_CHOICE:
             return [ast.If(condition(test), _returned((chosen,)), []), *_returned((other,), in_chain=True)]

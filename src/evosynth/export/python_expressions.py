@@ -17,6 +17,7 @@ _TAKES_ITERABLE = {
 }
 """Operations whose spelling passes once over its first argument, which then need not be a list."""
 _WRAPPING = tuple(name for name in vars(wrapping) if name.startswith("word_"))
+_LONGEST_DISPLAY = 6
 _STOPS_EARLY = ("any_true", "all_true")
 _MIXES_NUMBERS = ("float_add", "float_subtract", "float_multiply", "float_divide", "float_less", "float_at_most")
 _TAKES_INTEGER = ("square_root", "exponential", "sine", "cosine", "real_power", "fixed_text", "float_text")
@@ -46,7 +47,34 @@ def expression(node: ir.Expression) -> ast.expr:
             if node.type is Type.STR:
                 return _spelled("''.join(characters)", characters=iterable(node))
             return _comprehension(ast.ListComp, node)
+    if table := table_of(node):
+        return _looked_up(*table)
     return _call(node)
+
+
+def table_of(node: ir.Expression) -> tuple[dict[Value, Value], ir.Expression, ir.Expression | None] | None:
+    """Where the node looks a key up in two literal lists: their pairs, the key, and any default."""
+    if ir.is_call(node, "choose"):
+        test, found, default = ir.children(node)
+        table = table_of(found) if ir.is_call(test, "contains") and isinstance(default, ir.Literal) else None
+        is_guarded = table and not table[2] and ir.children(test) == ir.children(ir.children(found)[1])[::-1]
+        return (*table[:2], default) if table and is_guarded else None
+    if ir.is_call(node, "item") and ir.is_call(ir.children(node)[1], "index_of"):
+        values, (keys, key) = ir.children(node)[0], ir.children(ir.children(node)[1])
+        if isinstance(keys, ir.Literal) and isinstance(values, ir.Literal):
+            is_table = len(set(keys.value)) == len(keys.value) == len(values.value) > 1
+            return (dict(zip(keys.value, values.value, strict=True)), key, None) if is_table else None
+    return None
+
+
+def _looked_up(table: dict[Value, Value], key: ir.Expression, default: ir.Expression | None) -> ast.expr:
+    pairs: ast.expr = ast.Dict(list(map(_constant, table)), list(map(_constant, table.values())))
+    if len(table) > _LONGEST_DISPLAY:  # which would take a line for each pair
+        keys = _constant("".join(table) if key.type is Type.CHAR else tuple(table))
+        pairs = _spelled("dict(zip(keys, values))", keys=keys, values=_constant(tuple(table.values())))
+    if default:
+        return _spelled("pairs.get(key, default)", pairs=pairs, key=expression(key), default=expression(default))
+    return ast.Subscript(pairs, expression(key), ast.Load())
 
 
 def condition(node: ir.Expression) -> ast.expr:
@@ -67,6 +95,8 @@ def iterable(node: ir.Expression, whole: bool = True) -> ast.expr:
     if isinstance(node, ir.Comprehension):
         return _comprehension(ast.ListComp, node)
     written = expression(node)
+    if isinstance(written, ast.ListComp) and whole:
+        return ast.GeneratorExp(written.elt, written.generators)
     if isinstance(node, ir.Apply) and isinstance(written, ast.Call) and (whole or not may_raise(node)):
         wrapper = node.operation.spelling(node.item).partition("(")[0]
         if wrapper in ("list", "''.join"):
@@ -127,6 +157,8 @@ def _call(node: ir.Apply) -> ast.expr:
             return ast.Call(function, list(map(expression, compared)), [])
         case ast.BinOp(ast.Name() as left, ast.Mult(), ast.Constant(2) as two) if node.type.element is None:
             return ast.BinOp(two, ast.Mult(), left)
+        case ast.List([ast.Starred(ast.ListComp() as front), last]):
+            return ast.BinOp(front, ast.Add(), ast.List([last], ast.Load()))
         case ast.List(elements):
             return ast.List([item for element in elements for item in _spread(element)], ast.Load())
     if node.type is Type.STR and name in ("concatenate", "append", "prepend"):
@@ -143,6 +175,10 @@ def _number_format(name: str, arguments: list[ast.expr]) -> ast.expr | None:
     match name, arguments:
         case "fixed_text", [number, ast.Constant(int(places))]:
             specification = f".{places}f"
+        case "grouped_fixed_text", [number, ast.Constant(int(places))]:
+            specification = f",.{places}f"
+        case "grouped_integer_text", [number]:
+            specification = ","
         case "zero_fill", [ast.Call(ast.Name("str"), [number]), ast.Constant(int(width))] if width:
             specification = f"0{width}"
         case _:
@@ -171,6 +207,11 @@ def _without_conversions(node: ir.Apply) -> list[ir.Expression]:
             is_mixed = ir.is_call(node, *_MIXES_NUMBERS) and operands[1 - index].type is Type.FLOAT
             if is_mixed or ir.is_call(node, "float_divide", *_TAKES_INTEGER):
                 operands[index] = ir.children(operand)[0]
+    for index, operand in enumerate(operands if ir.is_call(node, *_MIXES_NUMBERS) else ()):
+        is_whole = isinstance(operand, ir.Literal) and operand.type is Type.FLOAT and 1 <= abs(operand.value) < 1e15
+        is_mixed = operands[1 - index].type is Type.FLOAT or ir.is_call(node, "float_divide")
+        if isinstance(operand, ir.Literal) and is_whole and operand.value.is_integer() and is_mixed:
+            operands[index] = ir.Literal(int(operand.value), Type.INT)
     return operands
 
 
@@ -251,6 +292,12 @@ def _fits_braces(node: ast.expr) -> bool:
 def _constant(value: Value) -> ast.expr:
     if isinstance(value, tuple) and len(value) > 3 and len(set(map(repr, value))) == 1:
         return ast.BinOp(_constant(value[:1]), ast.Mult(), ast.Constant(len(value)))
+    if (
+        isinstance(value, tuple)
+        and len(value) > _LONGEST_DISPLAY
+        and all(isinstance(each, str) and each.isalnum() for each in value)
+    ):
+        return _spelled("words.split()", words=ast.Constant(" ".join(value)))
     if isinstance(value, tuple):
         return ast.List([_constant(element) for element in value], ast.Load())
     if isinstance(value, int | float) and math.copysign(1, value) < 0:

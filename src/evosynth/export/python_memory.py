@@ -1,4 +1,4 @@
-"""Writes to indexed memory as `cells[i] = x`. On the machine a write gives a new list, so this must not be noticed."""
+"""`cells[i] = x` and `xs.append(x)`. On the machine each gives a new list, so this must not be noticed."""
 
 import ast
 from collections.abc import Iterator, Set
@@ -21,9 +21,29 @@ def private_memories(function: ir.Function) -> set[ir.Variable]:
     return set(ir.writes(function.body)) - shared
 
 
+def growing_lists(before: ir.Block, loop: ir.Statement) -> set[ir.Variable]:
+    """Those that start as a literal, and that are then only appended to until the loop ends."""
+    appended = [step.target for step in ir.statements((loop,)) if isinstance(step, ir.Assign) and _is_append(step)]
+    growing = set()
+    for index, start in enumerate(before):
+        if isinstance(start, ir.Assign) and isinstance(start.value, ir.Literal):
+            rest, count = (*before[index + 1 :], loop), appended.count(start.target)
+            if 0 < count == ir.reads(rest).count(start.target) == ir.writes(rest).count(start.target):
+                growing.add(start.target)
+    return growing
+
+
+def _is_append(assignment: ir.Assign) -> bool:
+    is_list = assignment.target.type is not Type.STR
+    return is_list and ir.is_call(assignment.value, "append") and ir.children(assignment.value)[0] == assignment.target
+
+
 def write_in_place(assignment: ir.Assign, private: Set[ir.Variable]) -> list[ast.stmt]:
     """Nothing, unless it is a write that can be spelled so."""
     target = assignment.target
+    if target in private and _is_append(assignment):
+        method = ast.Attribute(name_of(target), "append", ast.Load())
+        return [ast.Expr(ast.Call(method, [expression(ir.children(assignment.value)[1])], []))]
     if not ir.is_call(assignment.value, *_WRITES):
         return []
     cells, index, value = ir.children(assignment.value)

@@ -64,14 +64,18 @@ class _Tidier:
             case ir.If(condition, (ir.Assign(target, chosen),), (ir.Assign(same, other),)) if target == same:
                 return (ir.Assign(target, ir.apply("choose", condition, chosen, other, item=target.type)), *rest)
             case ir.For(item, _, body) if self._writes[item] == 1 and ir.reads(body).count(item) == self._reads[item]:
-                gathered = _gathered(first)
+                taken = ir.enumerated(first)
+                is_own = (
+                    taken and self._writes[taken[0]] == 1 and ir.reads(body).count(taken[0]) == self._reads[taken[0]]
+                )
+                gathered = _gathered(first, taken if is_own else None)
                 return (gathered, *rest) if gathered else None
         return None
 
     def _inlined(self, assignment: ir.Assign, rest: ir.Block) -> ir.Block | None:
         variable, value = assignment.target, assignment.value
         is_passed_on = any(variable in ir.heads(statement) for statement in ir.statements(rest))
-        if self._writes[variable] > 1 or (not is_passed_on and len(list(ir.walk(value))) > _MAX_NODES):
+        if self._writes[variable] > 1 or (not is_passed_on and _size(value) > _MAX_NODES):
             return None
         readers = [index for index, statement in enumerate(rest) if variable in ir.reads((statement,))]
         if not readers or ir.reads(rest).count(variable) != self._reads[variable]:
@@ -97,6 +101,13 @@ class _Tidier:
         if not (rest and isinstance(rest[-1], ir.Return)):
             return None
         return _renamed(rest, copy.target, source)
+
+
+def _size(value: ir.Expression) -> int:
+    """Text that is put together from many small parts still reads easily."""
+    if ir.is_call(value, "concatenate") and value.type is Type.STR:
+        return max(map(_size, ir.children(value)))
+    return len(list(ir.walk(value)))
 
 
 def _may_not_arrive(block: ir.Block, variable: ir.Variable) -> bool:
@@ -144,9 +155,9 @@ def _merged_default(default: ir.Assign, rest: ir.Block) -> ir.Block | None:
     return None
 
 
-def _gathered(loop: ir.For) -> ir.Assign | None:
+def _gathered(loop: ir.For, taken: tuple[ir.Variable, ir.Expression] | None) -> ir.Assign | None:
     """A loop that only adds to a total or to the end of a sequence, as one assignment."""
-    body, condition = loop.body, None
+    body, condition = loop.body[bool(taken) :], None
     if len(body) == 1 and isinstance(guard := body[0], ir.If) and not guard.otherwise:
         body, condition = guard.body, guard.value
     if len(body) != 1 or not isinstance(step := body[0], ir.Assign) or not isinstance(call := step.value, ir.Apply):
@@ -159,7 +170,8 @@ def _gathered(loop: ir.For) -> ir.Assign | None:
         return None
     if name not in ("add", "append") and not (name == "concatenate" and total.type is Type.STR):
         return None
-    parts = ir.Comprehension(each, (loop.target,), (loop.value,), condition)
+    variables, sources = zip((loop.target, loop.value), *filter(None, [taken]), strict=True)
+    parts = ir.Comprehension(each, variables, sources, condition)
     if name == "add":
         return ir.Assign(total, ir.apply("add", total, ir.apply("total", parts)))
     added = parts if name == "append" else ir.apply("join", parts, ir.Literal("", Type.STR))

@@ -1,5 +1,7 @@
 """The register machine, set up from examples alone."""
 
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +17,8 @@ from evosynth.core.keys import Key
 from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
-from evosynth.core.workers import available_cores
+from evosynth.core.workers import Workers, available_cores
+from evosynth.derivation.seeding import DerivingMachine
 from evosynth.export.from_register import lower
 from evosynth.export.python import lay_out, write_python
 from evosynth.export.tidy import tidy
@@ -27,19 +30,20 @@ from evosynth.register import saving
 from evosynth.register.machine import RegisterMachine, errors_of
 from evosynth.register.mutation import SHRINKING, Mutation
 from evosynth.register.populations import adopted, population_from_json, population_to_json
-from evosynth.register.program import Program
+from evosynth.register.program import Program, flattened
 from evosynth.register.segments import segment
 from evosynth.register.structure import InOneFunction, suited, with_features
+from evosynth.register.variants import Form
 from evosynth.search.cases import Sampled
 from evosynth.search.judge import Judge
-from evosynth.search.loop import Plan
+from evosynth.search.loop import Plan, evolve
 from evosynth.search.selection import Lexicase
 from evosynth.search.shorten import shorten
 from evosynth.search.simplify import Effort, simplify
 from evosynth.search.variation import Crossover
 
 _GROWTH = 0.2
-_POPULATION = 1000
+_POPULATION, _PART_GENERATIONS = 1000, 120
 _EFFORT = Effort(batch=2000, patience=15, slack=16)
 _BRIEF = Effort(batch=2, rounds=1)
 
@@ -79,7 +83,15 @@ class RegisterEngine:
         compile_on_two_cores(settings.threads)
         self._examples, self._measures = examples, default_measures(examples, settings.tolerance)
         self._language = language = language_for(examples, settings)
-        self._machine = RegisterMachine(language, examples, self._measures, settings.backend)
+        parts = language, examples, self._measures, settings.backend
+        # Who asks for subfunctions or memory wants to see them evolve.
+        if settings.derive and not (settings.subfunctions or settings.recursion or settings.memory):
+            key = Key.from_seed(settings.seed or 0).child("derive")
+            self._machine: RegisterMachine = DerivingMachine(
+                *parts, key, settings.executions or math.inf, self._breed_part
+            )
+        else:
+            self._machine = RegisterMachine(*parts)
         self.machine: Machine = self._machine
         self._settings = settings
         self.variation: Sequence[tuple[float, Variation]] = self._variation()
@@ -118,7 +130,24 @@ class RegisterEngine:
         def plan_below(size: int) -> Plan:
             return Plan(_POPULATION, Sampled(), Lexicase(parsimony=8), self._variation(size - 1)[:2])
 
-        return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers)
+        favourite = None
+        if isinstance(self._machine, DerivingMachine) and not judge.check(genome).any():
+            favourite = self._machine.favourite(genome, judge.workers)
+        return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers, favourite)
+
+    def _breed_part(self, examples: Examples, key: Key, workers: Workers) -> tuple[Program | None, int, int]:
+        plain = {"derive": False, "loops": False, "jumps": False}
+        part = RegisterEngine(examples, self._settings.model_copy(update=plain), None)
+        plan, executions = Plan(_POPULATION, Sampled(), Lexicase(parsimony=8), part.variation), 0
+        for generation in itertools.islice(evolve(part.machine, plan, key, workers), _PART_GENERATIONS):
+            executions += generation.executions
+            if generation.champion.solved:
+                genome, shrink = generation.champion.genome, Mutation(part._language, SHRINKING, again=0.35)
+                judge = Judge(part.machine, workers)
+                program = part._machine.program([genome, *simplify(judge, genome, shrink, _EFFORT, key)][-1])
+                is_plain = all(step.variant.form <= Form.IF for step in flattened(program.instructions))
+                return program if is_plain else None, generation.number, executions + judge.executions
+        return None, _PART_GENERATIONS, executions
 
     def code(self, genome: Genomes) -> RegisterCode:
         """Outputs that look rounded are rounded only if that changes an error."""

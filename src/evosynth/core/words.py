@@ -73,6 +73,7 @@ def decode(word: int, kind: Type) -> Value:
         return chr(word)
     if kind.element is None:
         return bool(word) if kind is Type.BOOL else word
-    run = (ctypes.c_int64 * (word & MAX_LENGTH)).from_address((word % 2**64 >> LENGTH_BITS) * 8)
-    elements = [decode(element, kind.element) for element in run]
-    return "".join(elements) if kind is Type.STR else elements
+    run = (ctypes.c_int64 * (word & MAX_LENGTH)).from_address((word % 2**64 >> LENGTH_BITS) * 8)[:]
+    if kind is Type.STR:
+        return "".join(map(chr, run))
+    return run if kind is Type.INTS else [decode(element, kind.element) for element in run]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from evosynth.core.types import Type, Value
 from evosynth.primitives.operation import Role
 from evosynth.problem.examples import Example, Examples
+from evosynth.register.calendar_names import CALENDAR_NAMES
 from evosynth.register.language import Candidate
 from evosynth.register.program import Constant
 
@@ -40,13 +41,13 @@ _SMALL = {
 }
 _USUAL: dict[Type, dict[Value, float]] = {
     Type.INT: {**dict.fromkeys(range(-10, 101), 0.08), **dict.fromkeys(range(4, 10), 1.5)}
-    | {0: 16, 1: 20, 2: 13, -1: 4, 3: 5, 5: 2.5, 10: 4, 12: 0.6, 60: 0.8, 100: 1.5, 1000: 0.6}
-    | dict.fromkeys((15, 16, 20, 24, 25, 32, 50, 64, 128, 255, 256, 360, 365, 1024, 3600), 0.3),
+    | dict.fromkeys((15, 16, 20, 24, 25, 32, 50, 64, 128, 256, 360, 365, 1024, 3600), 0.4)
+    | {0: 16, 1: 20, 2: 13, -1: 4, 3: 5, 5: 2.5, 10: 4, 12: 0.8, 60: 1.5, 100: 1.5, 255: 0.8, 1000: 0.6},
     Type.FLOAT: {float(n): 0.6 for n in range(3, 10)}
     | {0.0: 8, 1.0: 14, 2.0: 9, 0.5: 3, -1.0: 1, 10.0: 2, 100.0: 5, 1000.0: 1, 60.0: 0.5, 0.1: 1, 0.01: 1, math.pi: 1},
     Type.BOOL: {False: 1, True: 1},
     Type.CHAR: {" ": 2, "0": 1},
-    Type.STR: {"": 10, " ": 4, "aeiou": 0.3, "0123456789": 0.3, "0": 0.3},
+    Type.STR: {"": 10, " ": 4, "aeiou": 0.6, "0123456789": 0.3, "0": 0.3},
 }
 
 
@@ -98,6 +99,11 @@ def infer_constants(examples: Examples) -> list[Candidate]:
         _offer_from_output(pool, column.type, wanted, rows)
         for kind, values in given:
             _offer_from_relation(pool, kind, values, column.type, wanted, 1 / len(given))
+    texts = (text for row in rows for text in _leaves((*row.inputs, *row.outputs)) if isinstance(text, str))
+    words = set(re.findall("[A-Za-z]+", " ".join(texts)))
+    for names in CALENDAR_NAMES:
+        if len(words.intersection(names)) > 2:
+            pool.offer(Type.STRS, names, 20)
     return list(pool.candidates())
 
 
@@ -145,6 +151,8 @@ def _offer_from_input(pool: _Pool, kind: Type, values: Sequence[Value], share: f
         _offer_text(pool, letters, (25 if len(letters) <= _MAX_CLASSES else 2) * share)
         tokens = _by_row(re.findall(r"[^\W\d_]{2,}|[^\w\0]{2,}", text) for text in texts)
         _offer_text(pool, tokens, 4 * share, least=max(2, len(values) // 10))
+        if kind is Type.STR and len(categories := Counter(values)) <= min(_MAX_CLASSES, len(values) // 2):
+            _offer_text(pool, categories, 30)
     elif _leaf_type(kind) in (Type.INT, Type.FLOAT):
         pool.share(_leaf_type(kind), _by_row(_leaves([value]) for value in values), 4 * share, least=2)
 

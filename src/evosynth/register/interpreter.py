@@ -50,7 +50,7 @@ def interpret(linked: Record, dispatch: NDArray[np.void], frame: Pointer) -> int
                 place = step[DESTINATION]
             continue
         entry = dispatch[step[OPCODE]]
-        value, fault = _each(entry, frame, a, b, c) if entry.lifted else call(entry.address, frame, a, b, c, entry.item)
+        value, fault = perform(entry, frame, a, b, c)
         if fault:
             return fault
         if entry.form != Form.IF and entry.form != Form.WHILE:
@@ -58,6 +58,12 @@ def interpret(linked: Record, dispatch: NDArray[np.void], frame: Pointer) -> int
         elif not value:
             place = step[DESTINATION]
     return 0
+
+
+@inlined
+def perform(entry: Record, frame: Pointer, a: int, b: int, c: int) -> tuple[int, int]:
+    """The value and the fault of one row of the dispatch table."""
+    return _each(entry, frame, a, b, c) if entry.lifted else call(entry.address, frame, a, b, c, entry.item)
 
 
 @inlined

@@ -1,6 +1,7 @@
 """The registers, constants and instruction weights that one problem's programs are made of."""
 
 import functools
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -46,6 +47,7 @@ TABLES = np.dtype(
         ("footer", np.int64, REGISTERS),  # instructions that end every program
         ("registers", np.int64, TYPES),  # the set of each type's registers
         ("inputs", np.int64, TYPES),
+        ("drawn_slots", np.int64),  # where the constants that mutation may use end
         ("slot_type", np.int8, SLOTS),
         ("slot_cost", np.int16, SLOTS),
         ("form", np.int8, MAX_OPCODES),
@@ -115,7 +117,10 @@ class Language:
         own = dict.fromkeys(each for each in (*model.initial.values(), *needed) if isinstance(each, Constant))
         offered = {candidate.constant for candidate in candidates}
         # One slot for each constant, so that a saved population loads word for word.
-        candidates = [*candidates, *(Candidate(constant) for constant in own if constant not in offered)]
+        self.candidates = candidates = [
+            *candidates,
+            *(Candidate(constant) for constant in own if constant not in offered),
+        ]
         self.constants = [candidate.constant.value for candidate in candidates]
         self._operands: dict[int, Operand] = {
             **dict(enumerate(model.initial)),
@@ -126,7 +131,8 @@ class Language:
         self._slots = {operand: slot for slot, operand in self._operands.items()}
         self.tables = np.zeros(1, TABLES)
         self.frame = np.zeros(SLOTS, np.int64)
-        self._store = Store()
+        self._store, self._admitting = Store(), threading.Lock()
+        self.slot_count = self.tables["drawn_slots"] = ZERO + 1 + len(candidates)
         self._describe_registers()
         self._describe_constants(candidates)
         self._describe_opcodes()
@@ -170,17 +176,26 @@ class Language:
         for name in _OPCODE_FIELDS:
             self.tables[name] = described[name]
 
-    def admit(self, constant: Constant) -> None:
-        """Give a saved program's constant a slot. Mutation never draws it."""
-        if constant in self._slots:
-            return
-        slot, tables = max(self._operands) + 1, self.tables[0]
+    def admit(self, instructions: Sequence[Instruction]) -> None:
+        """Give slots to the constants of saved or derived instructions. Mutation never draws them."""
+        with self._admitting:
+            for step in flattened(instructions):
+                for operand in step.operands:
+                    if isinstance(operand, Constant) and operand not in self._slots:
+                        self._add_constant(operand)
+
+    def _add_constant(self, constant: Constant) -> None:
+        slot, tables = self.slot_count, self.tables[0]
         if slot >= SLOTS:
             raise InputError("it has more constants than the register machine can hold")
         self._operands[slot], self._slots[constant] = constant, slot
         self.frame[[slot]] = self._store.encode([constant.value], constant.type)
         tables["slot_type"][slot], tables["slot_cost"][slot] = constant.type, constant_cost(constant.value)
         character_table(str(constant.value) if constant.type is not Type.STRS else "".join(constant.value))
+        self.slot_count += 1
+
+    def opcode(self, variant: Variant) -> int:
+        return self._opcodes[variant[:4]]
 
     def words(self, instructions: Sequence[Instruction]) -> list[int]:
         words = []
@@ -188,9 +203,7 @@ class Language:
             operands = (*(self._slots[operand] for operand in step.operands), ZERO, ZERO)[:3]
             body, otherwise = (sum(1 for _ in flattened(block)) for block in (step.body, step.otherwise))
             target = self._slots[step.target] if step.target else step.jump.value
-            words.append(
-                Fields(self._opcodes[step.variant[:4]], target, operands, body, otherwise).word(step.variant.form)
-            )
+            words.append(Fields(self.opcode(step.variant), target, operands, body, otherwise).word(step.variant.form))
         return words
 
     def program(self, words: Sequence[int]) -> Program:
@@ -244,7 +257,7 @@ def _opcode_tables(added: tuple[Operation, ...], signature: Signature, features:
     tables["arity"][:count] = [len(variant.operands) for variant in variants]
     tables["target_type"][:count] = [variant.target or 0 for variant in variants]
     tables["operand_type"][:count] = [(*variant.operands, -1, -1)[:3] for variant in variants]
-    tables["role"][:count] = [(*_roles(variant), 0, 0)[:3] for variant in variants]
+    tables["role"][:count] = [(*roles_of(variant), 0, 0)[:3] for variant in variants]
     for opcode, callee in enumerate(variant.operation.callee for variant in variants):
         if callee is not None and features.may_call(place, callee):
             tables["callee"][opcode] = callee + 1
@@ -258,7 +271,7 @@ def _opcode_tables(added: tuple[Operation, ...], signature: Signature, features:
     return tables
 
 
-def _roles(variant: Variant) -> list[Role]:
+def roles_of(variant: Variant) -> list[Role]:
     parameters = variant.operation.parameters
     return [Role.SUBJECT if index in variant.lifted else parameter.role for index, parameter in enumerate(parameters)]
 

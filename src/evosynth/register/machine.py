@@ -72,8 +72,9 @@ class RegisterMachine:
         self._fuel = np.array([fuel + _fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
         self._fuel = language.features.fuel(self._fuel)
         self._characters = character_table(_characters([*examples.rows, *(f.constants for f in language.functions)]))
+        self.characters: int = self._characters.ctypes.data
         self.added = with_addresses(language.added)
-        self._slots, self._dispatch = slot_table(self.added), dispatch_table(self.added)
+        self._slots, self.dispatch = slot_table(self.added), dispatch_table(self.added)
         self._local = threading.local()
 
     def with_measures(self, measures: Sequence[Measure]) -> "RegisterMachine":
@@ -144,7 +145,7 @@ class RegisterMachine:
             self._measures,
             self.language.tables,
             self._slots,
-            self._dispatch,
+            self.dispatch,
             space.scratch,
             space.memory,
             space.code.writable if space.code else 0,
@@ -160,23 +161,25 @@ class RegisterMachine:
     def _workspace(self) -> "_Workspace":
         space = getattr(self._local, "space", None)
         if space is None or space.process != os.getpid():  # code memory stays shared across a fork
-            space = self._local.space = _Workspace(self.language, int(self._fuel.max()), self.native)
-            space.memory[BELOW_FRAME + CHARACTERS] = self._characters.ctypes.data
+            space = self._local.space = _Workspace(int(self._fuel.max()), self.native)
+            space.memory[BELOW_FRAME + CHARACTERS] = self.characters
             if any(operation.callee is not None for operation in self.language.added):
-                space.calls = CallTables(self.language, self._dispatch, self._characters.ctypes.data, self.native)
+                space.calls = CallTables(self.language, self.dispatch, self.characters, self.native)
                 space.memory[BELOW_FRAME + CALLER] = space.calls.main
+        if space.slot_count != (count := self.language.slot_count):
+            space.memory[BELOW_FRAME : BELOW_FRAME + SLOTS], space.slot_count = self.language.frame, count
         return space
 
 
 class _Workspace:
     """One thread's frame, heap and code."""
 
-    def __init__(self, language: Language, fuel: int, is_native: bool) -> None:
+    def __init__(self, fuel: int, is_native: bool) -> None:
         self.process = os.getpid()
         self.scratch = np.zeros(1, _SCRATCH)
         self.memory = np.empty(BELOW_FRAME + SLOTS + fuel + 1, np.int64)  # the heap is written before it is read
         self.memory[:BELOW_FRAME] = 0
-        self.memory[BELOW_FRAME : BELOW_FRAME + SLOTS] = language.frame
+        self.slot_count = 0
         self.code = native.CodeMemory() if is_native else None
         self.calls: CallTables | None = None
 

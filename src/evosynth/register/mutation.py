@@ -33,7 +33,6 @@ from evosynth.register.language import TYPES, Language
 from evosynth.register.layout import (
     CAPACITY,
     FIRST_CONSTANT,
-    SLOTS,
     ZERO,
     Record,
     body,
@@ -250,9 +249,9 @@ def _with_other_operand(draft: Record, language: Record, word: int, edit: int, s
     new = NOTHING
     if edit == Edit.WRAP_OPERAND:
         new = owe(draft, language, kind, old if old < FIRST_CONSTANT else NOTHING, 0, stream)
-    elif edit == Edit.NUDGE and old >= FIRST_CONSTANT:
+    elif edit == Edit.NUDGE and FIRST_CONSTANT <= old < language.drawn_slots:
         near = old + (2 * below(stream, 2) - 1) * (1 + below(stream, 1 << below(stream, 4)))
-        new = near if FIRST_CONSTANT < near < SLOTS and language.slot_type[near] == kind else NOTHING
+        new = near if FIRST_CONSTANT < near < language.drawn_slots and language.slot_type[near] == kind else NOTHING
     for _ in range(4):
         if new in (NOTHING, old):
             new = any_operand(draft, language, kind, language.role[code, index], 0, stream)

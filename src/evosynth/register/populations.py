@@ -12,7 +12,7 @@ from evosynth.primitives.linked.external import External
 from evosynth.register import saving
 from evosynth.register.language import Language
 from evosynth.register.layout import CAPACITY, Fields
-from evosynth.register.program import Constant, Program, flattened
+from evosynth.register.program import Program, flattened
 from evosynth.register.segments import from_segments, segment
 from evosynth.register.variants import Form
 
@@ -86,9 +86,7 @@ def adopted(content: Any, language: Language) -> Program:
         for step in flattened(function.instructions):
             if step.variant[:4] not in known:
                 raise InputError("it calls itself, which needs the setting recursion")
-            for operand in step.operands:
-                if isinstance(operand, Constant):
-                    own.admit(operand)
+        own.admit(function.instructions)
     return program
 
 
@@ -109,9 +107,7 @@ def _loaded_segments(saved: _Population, language: Language) -> Genomes:
         form = instruction.variant.form
         if instruction.body or instruction.otherwise or (form < Form.IF and (gene.body or gene.otherwise)):
             raise InputError(f"the blocks of gene {index} do not fit it")
-        for operand in instruction.operands:
-            if isinstance(operand, Constant):
-                language.admit(operand)
+        language.admit([instruction])
         (word,) = language.words([instruction])
         words[index] = Fields.of(word)._replace(body=gene.body, otherwise=gene.otherwise).word(form)
     genomes = Genomes(np.zeros((len(saved.genomes), CAPACITY), np.int64), np.zeros(len(saved.genomes), np.int64))

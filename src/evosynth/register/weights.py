@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.types import Signature, Type, Value
+from evosynth.register.calendar_names import CALENDAR_NAMES
 from evosynth.register.variants import Form, Variant
 
 _FORM_WEIGHTS = {Form.LIFT: 0.5, Form.KEEP: 0.5, Form.DROP: 0.3}
 _FORM_COSTS = {Form.PLAIN: 0, Form.LIFT: 3, Form.KEEP: 5, Form.DROP: 6, Form.IF: 6, Form.WHILE: 16, Form.FOR: 14}
-_SLIGHT = {"copy": 1, "to_float": 2, "size": 4}
+_SLIGHT = {"copy": 1, "to_float": 2, "size": 5, "item": 6, "split": 6, "words": 6, "read_integer": 7, "read_float": 7}
+_SLIGHT |= {"integer_text": 5, "zero_fill": 8, "join_two": 7, "surround": 7, "integer_in_text": 10}
 """The cost of operations that vanish in the exported source, or are read at a glance."""
+_TEXT_JOINT = 4
 
 
 def variant_weights(signature: Signature, variants: Sequence[Variant]) -> NDArray[np.float64]:
@@ -45,13 +48,22 @@ def variant_weights(signature: Signature, variants: Sequence[Variant]) -> NDArra
 def instruction_cost(variant: Variant) -> int:
     """About 10 for a common operation and more for a rare one, so that the plainer of two programs is the smaller."""
     operation = variant.operation
-    rarity = round(2 * math.log2(max(1.0, 4 / operation.weight)))
+    if operation.name == "concatenate" and variant.target is Type.STR:
+        return _TEXT_JOINT
+    rarity = round(2.5 * math.log2(max(1.0, 4 / operation.weight)))
     rarity += max(0, len(operation.spelling(variant.item)) - 20) // 3
     rarity += 4 * (len(variant.operands) == 3 and variant.operation.result is Type.STR)
-    # Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing.
-    rarity += 6 * (variant.item is Type.CHAR and operation.name in ("less", "at_most"))
-    rarity += 4 * (variant.item is Type.BOOL and operation.name != "index_of")
-    return _SLIGHT.get(operation.name, 8 + rarity) + _FORM_COSTS[variant.form]
+    return _SLIGHT.get(operation.name, 8 + rarity + oddness(variant)) + _FORM_COSTS[variant.form]
+
+
+def oddness(variant: Variant) -> int:
+    """Ordering characters, or comparing and counting truth values, is seldom the plain way to say a thing."""
+    name = variant.operation.name
+    if variant.item is Type.CHAR and name in ("less", "at_most"):
+        return 8
+    if variant.item in (Type.CHAR, Type.STR) and name in ("lowest", "highest"):
+        return 6
+    return 4 * (variant.item is Type.BOOL and name != "index_of")
 
 
 def constant_cost(value: Value) -> int:
@@ -59,6 +71,6 @@ def constant_cost(value: Value) -> int:
     if isinstance(value, str):
         return 1 + min(len(value), 6) + 3 * any(map(str.isalnum, value))
     if isinstance(value, list):
-        return 1 + min(len(value), 6)
+        return 1 + (2 * len(value) if tuple(value) not in CALENDAR_NAMES else 6)
     more_digits = min(len(f"{abs(value):g}".strip("0.")[1:]), 4)
     return 1 + (value < 0) + (abs(value) > 1) + 2 * (abs(value) > 2) + 2 * more_digits

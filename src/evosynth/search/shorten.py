@@ -1,6 +1,7 @@
 """After a first solution, spend a bounded effort on smaller ones. They are easier to read, and more often right."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -29,15 +30,23 @@ def shorten(
     plan_below: Callable[[int], Plan],
     key: Key,
     workers: Workers,
+    favourite: tuple[Genomes, float] | None = None,
 ) -> Iterator[Genomes]:
-    """Ever smaller genomes, none worse on any case. `plan_below(size)` breeds only programs under that size."""
+    """Ever smaller genomes, none worse on any case. `plan_below(size)` breeds only programs under that size.
+
+    The `favourite` is another solution, with the size that one must be under to take its place.
+    """
     alone = replace(workers, threads=1)
     judge = Judge(machine, alone)
+    size = favourite[1] if favourite else math.inf
+    if favourite and machine.sizes(genome)[0] >= size:
+        yield favourite[0]
     for smaller in simplify(judge, genome, shrink, effort, key):
-        yield (genome := smaller)
+        if machine.sizes(genome := smaller)[0] < size:
+            yield genome
     if judge.check(genome).any():
         return
-    size, failed_rounds = int(machine.sizes(genome)[0]), 0
+    size, failed_rounds = int(min(size, machine.sizes(genome)[0])), 0
     for number in itertools.count():
         if failed_rounds >= min(_MOST_PATIENCE, size**2 // _SIZE_FOR_ONE_ROUND**2):
             return

@@ -1,0 +1,1 @@
+"""Register programs worked out from the examples, by enumerating small terms and fitting them together."""

@@ -1,6 +1,7 @@
 """A result and its evidence, in words and as JSON."""
 
 import math
+import re
 import reprlib
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -102,10 +103,8 @@ def refusal_line(refusals: Sequence[Refusal]) -> str:
 
 def _indented(program: Program) -> str:
     """Without the lines that say nothing new."""
-    lines = [line for line in program.listing.splitlines() if line and not line.startswith("# Partial")]
-    if len(lines) > 1 and lines[0].startswith(f"def {program.name}(") and lines[0].endswith(":"):
-        lines = lines[1:]
-    return textwrap.indent(textwrap.dedent("\n".join(lines)), "      ")
+    body = re.sub(rf"\A(# Partial.*\n)?((?s:def {program.name}\(.*?):\n)?", "", program.listing)
+    return textwrap.indent(textwrap.dedent("\n".join(filter(None, body.split("\n")))), "      ")
 
 
 def brief(value: Value) -> str:

@@ -190,6 +190,15 @@ def test_an_oracle_is_named_and_its_prints_stay_out_of_the_result(evosynth):
     assert (status, "overwritten" in err) == (2, True)
 
 
+@pytest.mark.parametrize("name", ["shop_rules.areas:area", "shop_rules/script.py:area"])
+def test_an_oracle_may_import_its_neighbours(evosynth, monkeypatch, name):
+    monkeypatch.setattr(sys, "path", [each for each in sys.path if each])
+    Path("shop_rules").mkdir()
+    Path("shop_rules/areas.py").write_text("def area(w, h):\n    return w * h\n")
+    Path("shop_rules/script.py").write_text("from areas import area\nassert __file__.endswith('script.py')\n")
+    assert evosynth(f"solve areas.csv --oracle {name} --seed 1")[0] == 0
+
+
 def test_a_looser_tolerance_a_wrong_row_and_exported_tests(evosynth):
     rows = "".join(f"{x},{x * math.pi * (1 + (-1) ** x / 5000)}\n" for x in range(1, 9))
     Path("rims.csv").write_text(f"width,rim\n{rows}9,82.27\n")

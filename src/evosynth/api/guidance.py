@@ -6,6 +6,7 @@ import inspect
 import itertools
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from random import Random
 from typing import Any
 
 from evosynth.api.evidence import Question
-from evosynth.api.own_code import as_own, fingerprint
+from evosynth.api.own_code import as_own, fingerprint, named_file
 from evosynth.api.program import Program, load_program
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError
@@ -91,6 +92,8 @@ def _digest(content: Any) -> str:
 
 def _function(given: Any, role: str, parameters: Sequence[str]) -> tuple[Any, str]:
     own = as_own(given) if isinstance(given, str) else None
+    if own:
+        _allow_imports_beside(own.name)
     function = own.load() if own else given
     if not callable(function):
         raise InputError(f"the {role} must be a function, or name one as module:name or file.py:name")
@@ -100,6 +103,15 @@ def _function(given: Any, role: str, parameters: Sequence[str]) -> tuple[Any, st
     if not _takes(function, parameters):
         raise InputError(f"the {role} must take ({', '.join(parameters)})")
     return function, digest
+
+
+def _allow_imports_beside(name: str) -> None:
+    """Code in the working folder may be a package, or import its neighbours."""
+    file = named_file(name)
+    if (file.is_file() or Path(name.partition(":")[0].partition(".")[0]).is_dir()) and (
+        folder := str(file.parent.absolute())
+    ) not in sys.path:
+        sys.path.append(folder)
 
 
 def _unseeded(function: Callable[[], Value], _: Random) -> Value:

@@ -71,6 +71,7 @@ def _module(origin: str, text: str) -> types.ModuleType:
     module = types.ModuleType(f"evosynth_own_{_digest(text)}")
     label = f"{origin}@{_digest(text)}"
     linecache.cache[label] = (len(text), None, text.splitlines(keepends=True), label)  # for tracebacks and exports
+    module.__file__ = str(named_file(f"{origin}:"))
     sys.modules[module.__name__] = module  # dataclasses look their module up
     exec(compile(text, label, "exec"), vars(module))
     return module

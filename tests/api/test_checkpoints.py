@@ -93,6 +93,21 @@ def test_resuming_changes_nothing(tmp_path, checkpoints, options):
             assert search == last  # which holds the whole last population
 
 
+def test_a_simplification_goes_on_from_its_round(tmp_path, checkpoints, monkeypatch):
+    monkeypatch.setattr("evosynth.search.shorten._GENERATIONS", 2)
+    monkeypatch.setattr("evosynth.search.shorten._SIZE_FOR_ONE_ROUND", 10)
+    monkeypatch.setattr("evosynth.search.shorten._MOST_PATIENCE", 4)
+    examples = [((a, b), a * b + a // 2) for a in range(1, 7) for b in range(3, 7)]
+    options = {"seed": 1, "threads": 1, "rivals": 0, "run_dir": tmp_path}
+    unbroken = outcome(evosynth.synthesize(examples, **options))
+    states = [json.loads(gzip.decompress(each))["simplified"] for each in checkpoints]
+    rounds = [place for place, state in enumerate(states) if state and state["memory"]]
+    (tmp_path / CHECKPOINT).write_bytes(checkpoints[rounds[-2]])
+    checkpoints.clear()
+    assert len(rounds) > 3 and outcome(evosynth.synthesize(examples, **options)) == unbroken
+    assert [json.loads(gzip.decompress(each))["simplified"] for each in checkpoints] == states[rounds[-2] :]
+
+
 def test_a_larger_budget_goes_on(tmp_path):
     evosynth.synthesize(NOISE, **SMALL | RESTARTING | {"generations": 5}, run_dir=tmp_path)
     seen = []

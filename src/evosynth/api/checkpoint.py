@@ -32,14 +32,17 @@ class _Champion(_Stored):
     genome: Any
 
 
-class _Bookmark(_Stored):
+class _Memory(_Stored):
+    numbers: dict[str, Annotated[float, Field(allow_inf_nan=False)]]
+    cases: dict[str, list[_Count]]
+    kept: dict[str, Any]
+
+
+class _Bookmark(_Memory):
     number: _Count
     genomes: Any
     champion: _Champion | None
     executions: _Count
-    numbers: dict[str, Annotated[float, Field(allow_inf_nan=False)]]
-    cases: dict[str, list[_Count]]
-    kept: dict[str, Any]
 
 
 class _Search(_Stored):
@@ -69,6 +72,8 @@ class Heirs(_Stored):
 class Simplified(_Stored):
     program: Any
     is_complete: bool
+    memory: _Memory | None = None
+    """Where an incomplete simplification can go on from."""
 
 
 class Improvement(_Stored):
@@ -129,15 +134,19 @@ class ProgressCodec:
         )
 
     def _stored_bookmark(self, bookmark: Bookmark) -> _Bookmark:
-        save, memory = self._engine.save_population, bookmark.memory
         return _Bookmark(
             number=bookmark.number,
-            genomes=save(bookmark.genomes),
+            genomes=self._engine.save_population(bookmark.genomes),
             champion=self._stored_champion(bookmark.champion) if bookmark.champion else None,
             executions=bookmark.executions,
+            **dict(self.stored_memory(bookmark.memory)),
+        )
+
+    def stored_memory(self, memory: Memory) -> _Memory:
+        return _Memory(
             numbers={name: float(number) for name, number in memory.numbers.items()},
             cases={name: cases.tolist() for name, cases in memory.cases.items()},
-            kept={name: save(genomes) for name, genomes in memory.genomes.items()},
+            kept={name: self._engine.save_population(genomes) for name, genomes in memory.genomes.items()},
         )
 
     def _stored_champion(self, champion: Champion) -> _Champion:
@@ -159,14 +168,16 @@ class ProgressCodec:
         return Progress(champion, *counts, within=search.within, bookmark=bookmark)
 
     def _bookmark(self, stored: _Bookmark) -> Bookmark:
-        if any(max(cases, default=0) >= self._engine.machine.case_count for cases in stored.cases.values()):
-            raise InputError("it names an example that there is not")
         if not stored.champion and (stored.number or stored.numbers or stored.cases):
             raise InputError("its attempt has no best program")
-        cases = {name: np.array(cases, np.int64) for name, cases in stored.cases.items()}
-        memory = Memory(stored.numbers, cases, {name: self._genomes(kept) for name, kept in stored.kept.items()})
         champion = self._champion(stored.champion) if stored.champion else None
-        return Bookmark(stored.number, self._genomes(stored.genomes), champion, stored.executions, memory)
+        return Bookmark(stored.number, self._genomes(stored.genomes), champion, stored.executions, self.memory(stored))
+
+    def memory(self, stored: _Memory) -> Memory:
+        if any(max(cases, default=0) >= self._engine.machine.case_count for cases in stored.cases.values()):
+            raise InputError("it names an example that there is not")
+        cases = {name: np.array(cases, np.int64) for name, cases in stored.cases.items()}
+        return Memory(dict(stored.numbers), cases, {name: self._genomes(kept) for name, kept in stored.kept.items()})
 
     def _champion(self, stored: _Champion) -> Champion:
         kind = Fit if isinstance(self._engine.machine, Regressor) else Champion

@@ -133,7 +133,7 @@ class RegisterEngine:
         favourite = None
         if isinstance(self._machine, DerivingMachine) and not judge.check(genome).any():
             favourite = self._machine.favourite(genome, judge.workers)
-        return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers, favourite)
+        return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers, favourite, judge)
 
     def _breed_part(self, examples: Examples, key: Key, workers: Workers) -> tuple[Program | None, int, int]:
         plain = {"derive": False, "loops": False, "jumps": False}

@@ -29,6 +29,7 @@ from evosynth.problem.examples import Example, Examples
 from evosynth.problem.given import Inputs
 from evosynth.problem.hints import Hints
 from evosynth.search.attempts import Audience, Budget, Progress, next_attempt, search
+from evosynth.search.judge import Judge
 
 if TYPE_CHECKING:
     from evosynth.api.run_folder import RunFolder
@@ -80,11 +81,20 @@ class Run:
             with folder.loading() if folder and stored else _starting():
                 self.stage.inherit(self.state.heirs)
                 self._constrain()
-                resumed = self.state.search and self._codec.restored(self.state.search, self.stage.plan.heirs)
-                if self.state.simplified:
-                    self._loaded(self.state.simplified.program)
+                resumed = self._resumed()
             first = self.stage.warm_up(self._first_key.child("warm-up"))
         self.progress = resumed or Progress(first)
+
+    def _resumed(self) -> Progress | None:
+        """All that is stored is validated here, whenever it is used."""
+        if self.state.search is None:
+            self.state.simplified = None
+            return None
+        if simplified := self.state.simplified:
+            self._loaded(simplified.program)
+            if simplified.memory:
+                self._codec.memory(simplified.memory)
+        return self._codec.restored(self.state.search, self.stage.plan.heirs)
 
     def _begin(self) -> None:
         if start := self.task.guidance.start:
@@ -152,7 +162,7 @@ class Run:
                 if self._report(simplifying=False):
                     self.progress = replace(self.progress, called_off=True)
                     break
-                if self._folder and time.monotonic() >= self._next_save:
+                if self._is_checkpoint_due:
                     self.save()
         if self.progress.generations > before.generations:
             self.state.simplified = None
@@ -165,26 +175,39 @@ class Run:
 
     def simplified(self, reserve: float = 0.0) -> Code:
         """The best program, as small as time allows. `reserve` is seconds to leave for what follows."""
-        earlier, genome, is_complete = self.state.simplified, self.progress.champion.genome, True
+        earlier, engine = self.state.simplified, self.stage.engine
         left = self.clock.left - self._kept_for_alternatives - reserve
         if earlier and (earlier.is_complete or left <= 0):
             return self._loaded(earlier.program)
-        if self.task.settings.simplify:
-            is_complete, is_constrained = False, bool(self.inputs_from("check"))
+        judge, champion = Judge(self.stage.machine, Workers(), engine.tolerance), self.progress.champion.genome
+        begun, smallest = None, None
+        if earlier and earlier.memory:
+            begun, judge.memory = self._loaded(earlier.program), self._codec.memory(earlier.memory)
+
+        def kept(is_complete: bool) -> Code:
+            code = engine.code(smallest) if smallest else begun or engine.code(champion)
+            if self._folder or self._may_learn:
+                memory = self._codec.stored_memory(judge.memory) if judge.memory.genomes and not is_complete else None
+                self.state.simplified = Simplified(program=code.to_json(), is_complete=is_complete, memory=memory)
+                self.save()
+            return code
+
+        judge.offer_checkpoint = lambda: self._is_checkpoint_due and kept(is_complete=False)
+        is_complete, key = not self.task.settings.simplify, self.key.child("simplify")
+        if not is_complete:
             with self.interruptible(), stopped_after(_SIMPLIFYING_SECONDS / 2 if self.interrupted else left) as stop:
                 self._report(simplifying=True)
-                for smaller in self.stage.simplified(
-                    genome, self.key.child("simplify"), Workers(1, stop), is_constrained
-                ):
-                    genome = smaller
+                judge.workers = Workers(1, stop)
+                for smaller in self.stage.simplified(judge, champion, key, bool(self.inputs_from("check"))):
+                    smallest = smaller
                 is_complete = True
-        code = None
         with self.interruptible():
-            code = self.stage.engine.code(genome)
-            if self._folder or self._may_learn:
-                self.state.simplified = Simplified(program=code.to_json(), is_complete=is_complete)
-                self.save()
-        return code or self.stage.engine.code(genome)
+            return kept(is_complete)
+        return kept(is_complete)
+
+    @property
+    def _is_checkpoint_due(self) -> bool:
+        return bool(self._folder) and time.monotonic() >= self._next_save
 
     def _loaded(self, program: Any) -> Code:
         return self.stage.engine.load(program, self.task.examples.signature, self.task.settings.link)
@@ -216,7 +239,7 @@ class Run:
         if simplified and champion.solved:
             program = self.stage.program(self._loaded(simplified.program))
             if not program.check(self.stage.examples, self.task.settings.tolerance).failures:
-                self.state.simplified = simplified
+                self.state.simplified = simplified.model_copy(update={"memory": None})
         self.save()
 
     def reject(self, failures: int) -> bool:

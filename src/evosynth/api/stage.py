@@ -83,8 +83,7 @@ class Stage:
             judge.check(self._programs[[row]])
         return judge.champion
 
-    def simplified(self, genome: Genomes, key: Key, workers: Workers, is_constrained: bool) -> Iterator[Genomes]:
-        judge = Judge(self.machine, workers, self.engine.tolerance)
+    def simplified(self, judge: Judge, genome: Genomes, key: Key, is_constrained: bool) -> Iterator[Genomes]:
         # An engine's own simplifier may know only the examples.
         allowed = judge.check(genome) if is_constrained else None
         for smaller in self.engine.simplify(judge, genome, key, brief=False):

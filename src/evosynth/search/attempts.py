@@ -253,7 +253,7 @@ class _Lookahead:
         started = marked = time.monotonic()
         count = 0
         for generation in self._evolve(attempt) if counted < length else ():
-            count += 1
+            started, count = started if count else time.monotonic(), count + 1  # the first may wait for seeds
             if generation.number < counted:
                 continue
             is_found = generation.champion.failures <= self._failures

@@ -1,5 +1,7 @@
 """Runs programs for the search: counts every execution, and remembers the best that it saw on all cases."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +23,8 @@ class Judge:
         self.all_cases = np.arange(machine.case_count)
         self.executions = 0
         self.memory = Memory()
+        self.offer_checkpoint: Callable[[], object] = lambda: None
+        """A long simplification calls this where it could go on from `memory`."""
         self._watched: Genomes | None = None
         self._seen: dict[bytes, Behaviours] = {}
 

@@ -31,25 +31,34 @@ def shorten(
     key: Key,
     workers: Workers,
     favourite: tuple[Genomes, float] | None = None,
+    keeper: Judge | None = None,
 ) -> Iterator[Genomes]:
     """Ever smaller genomes, none worse on any case. `plan_below(size)` breeds only programs under that size.
 
-    The `favourite` is another solution, with the size that one must be under to take its place.
+    The `favourite` is another solution, with the size that one must be under to take its place. The `keeper`
+    remembers the latest round, and a later call goes on from there.
     """
     alone = replace(workers, threads=1)
     judge = Judge(machine, alone)
-    size = favourite[1] if favourite else math.inf
-    if favourite and machine.sizes(genome)[0] >= size:
-        yield favourite[0]
-    for smaller in simplify(judge, genome, shrink, effort, key):
-        if machine.sizes(genome := smaller)[0] < size:
-            yield genome
+    keeper = keeper or judge
+    numbers, kept = keeper.memory.numbers, keeper.memory.genomes
+    size = numbers.get("size", favourite[1] if favourite else math.inf)
+    if "shortened" not in kept:
+        if favourite and machine.sizes(genome)[0] >= size:
+            yield favourite[0]
+        for smaller in simplify(judge, genome, shrink, effort, key):
+            if machine.sizes(genome := smaller)[0] < size:
+                yield genome
+    genome = kept.get("shortened", genome)[:1]
     if judge.check(genome).any():
         return
-    size, failed_rounds = int(min(size, machine.sizes(genome)[0])), 0
-    for number in itertools.count():
+    size, failed_rounds = max(0, int(min(size, machine.sizes(genome)[0]))), max(0, numbers.get("failed rounds", 0))
+    for number in itertools.count(int(numbers.get("round", 0))):
         if failed_rounds >= min(_MOST_PATIENCE, size**2 // _SIZE_FOR_ONE_ROUND**2):
             return
+        kept["shortened"] = genome
+        numbers.update({"size": size, "failed rounds": failed_rounds, "round": number})
+        keeper.offer_checkpoint()
         plan, rivals = plan_below(size), [genome] * _LANES
 
         def attempt(lane: int, _: int, plan: Plan = plan, rivals: list[Genomes] = rivals, number: int = number) -> None:

@@ -18,6 +18,19 @@ class Pressing:
 sys.meta_path.insert(0, Pressing())
 runpy.run_module("evosynth", run_name="__main__")
 """
+CTRL_C_THAT_AN_IMPORT_SWALLOWS = """
+import runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Swallowing:
+    def find_spec(self, name, *_):
+        if name == "typer":
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except BaseException:
+                pass
+sys.meta_path.insert(0, Swallowing())
+runpy.run_module("evosynth", run_name="__main__")
+"""
 
 
 @pytest.mark.parametrize("is_closed", [True, False])
@@ -33,9 +46,11 @@ def test_a_run_outlives_its_standard_error(tmp_path, is_closed):
     assert done.stdout.startswith("def solution(n: int)")
 
 
-def test_ctrl_c_while_starting_is_quiet():
-    done = subprocess.run([sys.executable, "-c", CTRL_C_IN_AN_IMPORT], capture_output=True)
-    assert (done.returncode, done.stderr) == (130, b"")
+@pytest.mark.parametrize("code", [CTRL_C_IN_AN_IMPORT, CTRL_C_THAT_AN_IMPORT_SWALLOWS], ids=["plain", "swallowed"])
+def test_ctrl_c_while_starting_ends_the_command_quietly(code):
+    command = [sys.executable, "-c", code, "solve", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as waiting:
+        assert (waiting.wait(60), waiting.stderr.read()) == (130, b"")
 
 
 def test_formulas_are_guarded_in_a_file_and_exact_in_a_pipe(tmp_path):

@@ -10,10 +10,10 @@ _TEXTS = [("ab", "x"), ("cd", "yz"), ("e", "w")]
 _WORDS = [("ab", ["x"]), ("cd", ["y", "z"]), ("e", ["w"])]
 
 
-def _search(examples: Any, **settings: Any) -> None:
+def _search(examples: Any, **settings: Any) -> Any:
     from evosynth.api.synthesize import synthesize
 
-    synthesize(examples, **settings, population=20, generations=3, seed=1, threads=1)
+    return synthesize(examples, **settings, population=20, generations=3, seed=1, threads=1)
 
 
 def _operations() -> None:
@@ -41,7 +41,7 @@ def _mutation() -> None:
 
 
 def _register() -> None:
-    _search(_NUMBERS)
+    _search(_TEXTS).program.export("asm")
     _search(_NUMBERS, subfunctions=1)
 
 

@@ -2,11 +2,13 @@
 
 import calendar
 import itertools
+import os
 import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from random_programs import VALUE_TYPES, examples_of
 
 import evosynth
 from evosynth.api.program import Program
@@ -19,9 +21,10 @@ from evosynth.core.workers import Workers
 from evosynth.derivation.assembly import assemble
 from evosynth.derivation.bank import Bank
 from evosynth.derivation.lines import coefficients, roundest
-from evosynth.derivation.seeding import STAGES, scope_of
+from evosynth.derivation.seeding import STAGES, Stage, scope_of
 from evosynth.export.from_register import lower
 from evosynth.export.python import write_python
+from evosynth.problem.examples import Examples
 from evosynth.problem.readers import from_python, from_python_test
 from evosynth.register.language import empty_program
 
@@ -188,3 +191,25 @@ def test_a_search_is_the_same_on_any_threads_and_counts_what_deriving_costs():
 def test_a_small_budget_of_executions_is_kept():
     result = evosynth.synthesize(rows_of("numerals", 20, seed=1), seed=1, executions=50_000, simplify=False)
     assert 50_000 <= result.executions < 70_000
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(int(os.environ.get("EVOSYNTH_RANDOM_DERIVATIONS", "24"))))
+def test_edge_values_give_valid_seeds_or_none(seed):
+    """Outputs are copies of inputs on most rows, so that strategies get far before they fail."""
+    chance = random.Random(seed)
+    inputs = [VALUE_TYPES[seed % len(VALUE_TYPES)], *chance.choices(VALUE_TYPES, k=chance.randrange(3))]
+    given = examples_of(
+        inputs, [inputs[0], *chance.choices(VALUE_TYPES, k=seed % 2)], chance.choice([2, 5, 40]), chance
+    )
+    copied = chance.choice([0, 0.7, 0.9])
+    rows = [
+        row._replace(outputs=(row.inputs[0], *row.outputs[1:])) if chance.random() < copied else row
+        for row in given.rows
+    ]
+    engine = engine_for(Examples(given.signature, rows))
+    seeds, _ = engine.machine.derived(Stage(600_000, 400, 3, 3.0), Key(seed), Workers())
+    for index in range(len(seeds)):
+        code = engine.code(seeds[[index]])
+        assert RegisterEngine.load(code.to_json(), given.signature) == code
+        compile(code.export("python", "f"), "f", "exec")

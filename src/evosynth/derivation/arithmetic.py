@@ -55,7 +55,7 @@ def targets(goal: Goal) -> tuple[Numbers, Numbers]:
 
 def is_numeric(goal: Goal) -> bool:
     """Whether it has enough different numbers to fit, none too large for exact floats."""
-    return len(set(goal.known)) > 2 and max(map(abs, goal.known)) < _LARGEST
+    return goal.variety > 2 and 1 / _LARGEST < max(map(abs, goal.known)) < _LARGEST
 
 
 def sums(task: Task) -> Iterator[Term]:
@@ -216,5 +216,5 @@ def powers(task: Task) -> Iterator[Term]:
 
 def _numbers(goal: Goal, numbers: Numbers, slack: Numbers) -> Goal:
     """A goal on those of another's rows where the number exists."""
-    matters = goal.matters & np.isfinite(numbers)
+    matters = goal.matters & (np.abs(numbers) + slack < _LARGEST)
     return Goal(Type.FLOAT, numbers.tolist(), np.where(matters, slack, 0)).only(matters)

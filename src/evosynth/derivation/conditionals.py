@@ -159,10 +159,9 @@ def _lines(task: Task, row_bits: float) -> Iterator[Term]:
     (x0, y0, slack0), (x1, y1, slack1) = (
         [each[..., None] for each in side] for side in (starts, [np.tile(each, 3) for each in ends])
     )
-    with np.errstate(all="ignore"):
-        share = (x[:, None] - x0) / (x1 - x0)
-        noise = slack + np.minimum(np.abs(share) * slack1 + np.abs(1 - share) * slack0, 8 * slack)
-        on_line = (np.abs(y0 + share * (y1 - y0) - wanted) <= noise) & (y0 != y1)
+    share = (x[:, None] - x0) / (x1 - x0)
+    noise = slack + np.minimum(np.abs(share) * slack1 + np.abs(1 - share) * slack0, 8 * slack)
+    on_line = (np.abs(y0 + share * (y1 - y0) - wanted) <= noise) & (y0 != y1)
     spare = on_line.sum(axis=2) - np.repeat([1, 2, 2], len(wanted))
     gains = np.where(spare > 0, spare * row_bits - task.bank.costs[features.entries[: len(x)], None], -np.inf)
     taken: list[int] = []

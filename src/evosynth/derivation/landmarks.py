@@ -11,6 +11,7 @@ from evosynth.derivation.terms import Argument, Call, Element, Term, call, lifte
 from evosynth.register.variants import Form
 
 _MOST, _MOST_FIELDS, _MOST_MARKS = 24, 6, 3
+_CONVINCING = 8
 _SUMMARIES = ("size", "total", "lowest", "highest", "mean")
 _DIGITS = re.compile(r"-?[0-9]+")
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -80,5 +81,7 @@ def _fields(text: Term, values: list[str]) -> Iterator[Term]:
         yield parts
         counts = {value.count(mark) + 1 for value in values}
         is_fixed = len(counts) == 1 and max(counts) <= _MOST_FIELDS
-        for place in range(max(counts)) if is_fixed else (0, -1):
+        # A few examples may have the same number of fields by chance, and then the last is the likelier meaning.
+        last = max(counts) - 1 if len(values) >= _CONVINCING else -1
+        for place in (*range(max(counts) - 1), last) if is_fixed else (0, -1):
             yield replace(call("item", parts, literal(place, Type.INT), item=Type.STR), cost=2 if is_fixed else 4)

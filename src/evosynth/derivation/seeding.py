@@ -151,7 +151,8 @@ class DerivingMachine(RegisterMachine):
             workers,
             self._breed if stage.breeds else None,
         )
-        terms = list(self._terms(effort))
+        with np.errstate(all="ignore"):  # a fit that overflows is just one that fails its check
+            terms = list(self._terms(effort))
         genomes = Genomes(np.zeros((2, CAPACITY), np.int64), np.zeros(2, np.int64))
         count = 0
         for lifts in (True, False) if any(terms) else ():

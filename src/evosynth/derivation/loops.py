@@ -45,7 +45,7 @@ _LENGTHENING = {
 _SOURCES, _SIDE_BY_SIDE = 2000, 4
 _MOST_TURNS, _DEEPEST = 600, 2
 _LEAST_COST = LOOP_COST + 6
-_SPARE_ROWS = 3
+_SPARE_ROWS, _LARGEST_TOTAL = 3, 10**9
 
 
 def mapped(task: Task) -> Iterator[Term]:
@@ -260,7 +260,7 @@ def _least_squares(keys: list[Value], goal: Goal) -> dict[Value, int] | None:
     if len({len(own) for own, _ in rows}) == 1:  # then only differences show, so let a zero be worth nothing
         rows += [([key], 0) for key in dict.fromkeys(key for own, _ in rows for key in own) if key[0] in (0, "0")]
     places = {key: place for place, key in enumerate(dict.fromkeys(key for own, _ in rows for key in own))}
-    if not 1 < len(places) <= len(rows) - _SPARE_ROWS:
+    if not 1 < len(places) <= len(rows) - _SPARE_ROWS or max(map(abs, goal.known)) > _LARGEST_TOTAL:
         return None
     counts = np.array(
         [np.bincount([places[key] for key in own] or np.empty(0, np.int64), minlength=len(places)) for own, _ in rows],

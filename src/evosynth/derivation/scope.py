@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.population import Indices
-from evosynth.core.types import Type, Value
+from evosynth.core.types import Type, Value, is_value
 from evosynth.core.words import MAX_LENGTH, Store, decode
 from evosynth.derivation.kernels import HEADER, apply_to_rows
 from evosynth.derivation.terms import Call, Choice, Element, Literal, Loop, Term
@@ -81,6 +81,8 @@ class Scope:
         if (given := self.givens.get(term)) is not None:
             return given, valid
         match term:
+            case Literal(constant) if not is_value(constant.value, term.type):
+                return np.zeros(len(self), np.int64), ~valid
             case Literal(constant):
                 return self.runtime.store.encode([constant.value], term.type).repeat(len(self)), valid
             case Call(_, operands):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evosynth.core.blas import one_blas_thread
 from evosynth.core.errors import InputError
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes
@@ -56,12 +57,12 @@ STRATEGIES: list[tuple[Strategy, Sequence[Type], int]] = [
     (concatenation.single_item, _SEQUENCES, 0),
     (conditionals.usual_answers, tuple(Type), 0),
     (concatenation.cuts, _SEQUENCES, 0),
+    (loops.expanded, [Type.STR], 1),
     (spellings.separated, [Type.STR], 1),
     (stretches.sliced, _SEQUENCES, 1),
     (loops.mapped, _SEQUENCES, 1),
     (loops.filtered, _SEQUENCES, 1),
     (loops.summed, [Type.INT], 1),
-    (loops.expanded, [Type.STR], 1),
     (loops.counted, _LISTS, 1),
     (arithmetic.factors, [Type.FLOAT], 1),
     (arithmetic.powers, [Type.FLOAT], 1),
@@ -93,7 +94,7 @@ _FAVOURED = {0: 0, 2: 50}
 
 _MOST_ROWS, _MOST_ITEMS, _LONGEST_ROW = 400, 20_000, 400
 _MOST_COST, _MARGIN = 700, 0.8
-_WORK_FOR_AN_EXECUTION = 16
+_WORK_FOR_AN_EXECUTION, _SHARE_OF_A_BUDGET = 20, 0.1
 
 
 class DerivingMachine(RegisterMachine):
@@ -107,11 +108,14 @@ class DerivingMachine(RegisterMachine):
         executions: float,
         breed: Breed,
     ) -> None:
-        """A stage is left out if it could spend much of a budget of `executions`."""
+        """No stage spends much of a budget of `executions`, since it cannot be stopped part of the way."""
         super().__init__(language, examples, measures, backend)
         self._key, self._rows = key, _short_rows(examples.rows, key)
+        self._most_executions = executions * _SHARE_OF_A_BUDGET
         self._stages = {
-            number: stage for number, stage in STAGES.items() if stage.work < executions * _WORK_FOR_AN_EXECUTION / 5
+            attempt: stage
+            for attempt, stage in STAGES.items()
+            if stage.work < self._most_executions * _WORK_FOR_AN_EXECUTION
         }
         self._breed = breed
         kernels.load(self.dispatch)
@@ -150,8 +154,9 @@ class DerivingMachine(RegisterMachine):
             key,
             workers,
             self._breed if stage.breeds else None,
+            self._most_executions,
         )
-        with np.errstate(all="ignore"):  # a fit that overflows is just one that fails its check
+        with one_blas_thread(), np.errstate(all="ignore"):  # a fit that overflows is just one that fails its check
             terms = list(self._terms(effort))
         genomes = Genomes(np.zeros((2, CAPACITY), np.int64), np.zeros(2, np.int64))
         count = 0

@@ -53,6 +53,7 @@ class Effort:
     key: Key
     workers: Workers
     breed: Breed | None
+    most_executions: float
     executions: int = 0
     may_branch: bool = False
     whole: Goal | None = None
@@ -78,7 +79,7 @@ class Effort:
     def step(self, count: int = 1) -> bool:
         if self.workers.stop.is_set():
             raise StoppedError
-        self.steps -= count
+        self.steps = self.steps - count if self.executions < self.most_executions else -1
         return self.steps >= 0
 
 
@@ -186,7 +187,7 @@ def derive(
     scope: Scope, goal: Goal, constants: Sequence[Candidate], effort: Effort, bound: float, depth: int
 ) -> tuple[Term | None, bool]:
     """The term that is right on most rows, and whether that is all of them. Rows that it misses join the sample."""
-    sample, best, fewest = _varied_rows(goal, effort.key), None, math.inf
+    sample, best, fewest = _varied_rows(goal, scope.support, effort.key), None, math.inf
     work = effort.work // (_INNER_SHARE if scope.level else 1)
     for _ in range(_ROUNDS):
         if not len(sample) or not effort.step(_STEPS_FOR_A_BANK + work // _WORK_FOR_A_STEP):
@@ -207,10 +208,11 @@ def derive(
     return best, fewest == 0
 
 
-def _varied_rows(goal: Goal, key: Key) -> Indices:
-    """Rows at random, but a rare value of the goal gets its turn with the common ones."""
+def _varied_rows(goal: Goal, support: Indices, key: Key) -> Indices:
+    """The best supported rows, and else at random; but a rare value of the goal gets its turn with the common ones."""
     turns: dict[Hashable, int] = defaultdict(int)
     rows, ranks = key.generator().permutation(np.flatnonzero(goal.matters)), []
+    rows = rows[np.argsort(-support[rows], kind="stable")]
     for row in rows.tolist():
         turns[hashable(goal.values[row])] += 1
         ranks.append(turns[hashable(goal.values[row])])

@@ -77,6 +77,8 @@ def separated(task: Task) -> Iterator[Term]:
     for mark in marks[:2] if not goal.is_categorical else ():
         parts = goal.changed(lambda text: text.split(mark) if text else [], Type.STRS)  # noqa: B023 - used at once
         separator = literal(mark, Type.STR)
+        if 4 * sum(each.count("") for each in parts.known) > sum(map(len, parts.known)):
+            continue
         if all(_WHOLE.fullmatch(part) and str(int(part)) == part for each in parts.known for part in each):
             numbers = parts.changed(lambda each: list(map(int, each)), Type.INTS)
             if term := task.part(numbers, 2 + separator.cost, deeper=False):

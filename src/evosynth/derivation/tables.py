@@ -15,6 +15,7 @@ from evosynth.derivation.terms import Term, bits, call, choice, literal
 from evosynth.register.calendar_names import CALENDAR_NAMES
 
 _KEYS, _MOST_FLOAT_BITS = 30, 16
+_AMPLE_SUPPORT, _LONG_TABLE_COST = 5, 50
 _SCALARS = (Type.CHAR, Type.STR, Type.INT)
 
 
@@ -75,7 +76,10 @@ def _looked_up(key: Term, table: dict[Value, Value], support: Counter[Value], ki
     found = (
         literal(values[0], kind) if len(set(values)) == 1 else call("item", _sequence(values, kind), place, item=kind)
     )
-    yield choice(is_listed, found, literal(usual, kind)) if has_default else found
+    whole = choice(is_listed, found, literal(usual, kind)) if has_default else found
+    # A long table that many examples bear out is believable, though a formula of fair length is still preferred.
+    is_borne_out = support.total() >= _AMPLE_SUPPORT * len(table)
+    yield replace(whole, cost=min(whole.cost, _LONG_TABLE_COST + whole.cost / 20)) if is_borne_out else whole
 
 
 def _sequence(values: list[Value], item: Type) -> Term:

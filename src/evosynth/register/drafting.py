@@ -33,6 +33,8 @@ _MAX_OWED = 8
 _MAX_DEPTH = 4
 _TRIES = 24
 _FIXED_COST = 14
+_COMPUTED_PATTERN_COST = 6
+"""What is looked for or stripped is seldom computed, unless by a program that leans on an accident."""
 _CONSTANT_ODDS = np.array([0.03, 0.45, 0.65, 0.85])
 """By role."""
 _NEW_VALUE_ODDS = np.array([0.15, 0.08, 0.04, 0.0, 0.0])
@@ -66,6 +68,9 @@ def size_of(words: Pointer, count: int, language: Record) -> int:
         # An operation on constants alone hides a number that was fitted to the examples, such as a longest length.
         is_fixed = min(operand(word, 0), operand(word, 1), operand(word, 2)) >= FIRST_CONSTANT
         size += _FIXED_COST * (is_fixed and language.cost[opcode(word)] > 2)
+        for place in range(1, 3):
+            is_pattern = language.role[opcode(word), place] == Role.PATTERN
+            size += _COMPUTED_PATTERN_COST * (is_pattern and operand(word, place) < FIRST_INPUT)
     return size
 
 

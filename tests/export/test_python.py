@@ -101,3 +101,30 @@ def test_names_and_text_never_become_code(name, text):
     module = {}
     exec(source([(name, Type.STR), (name, Type.STR)], Type.STR, *steps), module)
     assert module["solution"]("abc", "z") == f"3{text}z"
+
+
+@pytest.mark.parametrize("name", ["code", "TABLE"])
+def test_a_long_table_stands_above_the_function(name):
+    keys, values = [f"key '{n}" for n in range(30)], list(range(-15, 15))
+    steps = step("index_of", I1, keys, A, item=Type.STR), step("item", I0, values, I1)
+    text = source([(name, Type.STR)], Type.INT, *steps)
+    exec(text, module := {})
+    assert list(map(module["solution"], keys)) == values
+    assert text.startswith("TABLE") and len(text.splitlines()) < 15 and max(map(len, text.splitlines())) <= 100
+
+
+def test_a_short_table_with_a_default_is_a_dict():
+    found = step("index_of", I1, [3, 5], A), step("item", I0, [30, 50], I1)
+    steps = step("copy", I0, 7), step("contains", None, A, [3, 5], form=Form.IF, body=found)
+    assert body([("n", Type.INT)], Type.INT, *steps) == "return {3: 30, 5: 50}.get(n, 7)"
+
+
+def test_a_loop_enumerates_and_appends_only_to_its_own_list():
+    value = step("item", I2, A, I1), step("floor_divide", I0, I1, I2), step("add", I2, I2, I0)
+    guard = step("less", None, I0, I2, form=Form.IF, body=(step("append", XS0, XS0, I2),))
+    loop = step("positions", I1, A, form=Form.FOR, body=(*value, guard))
+    own = body([("xs", Type.INTS)], Type.INTS, step("copy", XS0, [], item=Type.INTS), loop)
+    assert ".append(" in own and "enumerate(xs)" in own
+    exec(source([("xs", Type.INTS)], Type.INTS, loop), module := {})
+    given = [1, 1]
+    assert (module["solution"](given), given) == ([1, 1, 1, 2], [1, 1])

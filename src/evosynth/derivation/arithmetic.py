@@ -72,8 +72,10 @@ def sums(task: Task) -> Iterator[Term]:
         *dict.fromkeys(tuple(each) for each in (plainest, givens) if len(each) > 1),
         *((index,) for index in range(min(_BASES, len(costs)))),
     ]
-    for base in bases if task.depth else bases[:3]:
-        for chosen in _completions(features.directions, costs, base, wanted, slack):
+    # A few labels that happen to be numbers are told apart by conditions, not by sums that hit each one.
+    may_combine = not task.sampled.is_categorical
+    for base in bases[: None if task.depth else 3] if may_combine else [()]:
+        for chosen in _completions(features.directions, costs, base, wanted, slack, may_combine):
             if costs[list(chosen[len(base) :])].sum() < task.bound + _TERM_COST:
                 terms = [task.bank.term(entry) for entry in features.entries[list(chosen)].tolist()]
                 # Terms that are picked from thousands fit by accident more often than their costs say.
@@ -85,7 +87,7 @@ def sums(task: Task) -> Iterator[Term]:
 
 
 def _completions(
-    directions: Numbers, costs: Indices, base: tuple[int, ...], wanted: Numbers, slack: Numbers, pairs: bool = True
+    directions: Numbers, costs: Indices, base: tuple[int, ...], wanted: Numbers, slack: Numbers, pairs: bool
 ) -> Iterator[tuple[int, ...]]:
     """The cheapest ways to add up to two features to the base, so that least squares leaves only noise."""
     spare = len(wanted) - len(base) - _SPARE_ROWS
@@ -195,7 +197,9 @@ def factors(task: Task) -> Iterator[Term]:
         column = np.array([value or np.nan for value in task.scope.values(given)])
         for name, scale in (("float_multiply", 1 / column), ("float_divide", column)):
             if rest := task.part(_numbers(goal, wanted * scale, goal.slack * np.abs(scale)), 4):
-                yield call(name, *(given, rest)[:: 1 if name == "float_multiply" else -1])
+                # Floats round by their order, and a flat product is the order that people write.
+                product = call(name, *(given, rest)[:: 1 if name == "float_multiply" else -1])
+                yield replace(product, cost=product.cost + 2 * _TERM_COST)
 
 
 def powers(task: Task) -> Iterator[Term]:

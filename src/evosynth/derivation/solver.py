@@ -189,6 +189,7 @@ def derive(
     """The term that is right on most rows, and whether that is all of them. Rows that it misses join the sample."""
     sample, best, fewest = _varied_rows(goal, scope.support, effort.key), None, math.inf
     work = effort.work // (_INNER_SHARE if scope.level else 1)
+    steps = effort.steps
     for _ in range(_ROUNDS):
         if not len(sample) or not effort.step(_STEPS_FOR_A_BANK + work // _WORK_FOR_A_STEP):
             break
@@ -204,6 +205,7 @@ def derive(
             best, fewest = term, len(missed)
         if not len(missed):
             break
+        effort.steps = effort.steps if scope.level else max(effort.steps, steps // 2)
         sample = np.concatenate([missed[:: -(-len(missed) // _ADDED_ROWS)], sample])[:MOST_ROWS]
     return best, fewest == 0
 

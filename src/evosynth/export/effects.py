@@ -49,6 +49,8 @@ def uses(expression: ir.Expression, variable: ir.Variable, context: Use = Use.AL
     match expression:
         case ir.Variable() if expression == variable:
             yield context
+        case ir.Apply() if table := ir.table_of(expression):
+            yield from uses(table[1], variable, context)
         case ir.Apply(operation, item, arguments):
             for index, (parameter, argument) in enumerate(zip(operation.parameters, arguments, strict=True)):
                 inner = max(context, Use.SOMETIMES) if index and operation.name in _SHORT_CIRCUITS else context

@@ -83,6 +83,8 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
         *others, last = ir.children(rest[0])
         whole = _fold_node(ir.apply(name, first, *others, item=node.item)) if others else first
         return ir.apply("append", whole, last, item=node.item)
+    if name == "concatenate" and node.item is Type.CHAR and (ending := _shared_ending(first, rest[0])):
+        return ending
     if name == "subtract" and first == ir.Literal(0, Type.INT):
         return ir.apply("negate", rest[0])
     if name == "contains" and node.item is Type.CHAR and isinstance(rest[0], ir.Literal) and len(rest[0].value) == 1:
@@ -100,6 +102,17 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     if name in ("between", "range_between") and node.arguments[-2] == ir.Literal(0, Type.INT):
         return ir.apply("take", first, rest[1], item=node.item) if name == "between" else ir.apply("range_to", rest[0])
     return node
+
+
+def _shared_ending(text: ir.Expression, end: ir.Expression) -> ir.Expression | None:
+    """`("A" if early else "P") + "M"` as a choice of whole words."""
+    if ir.is_call(text, "concatenate") and (last := _shared_ending(ir.children(text)[1], end)):
+        return ir.apply("concatenate", ir.children(text)[0], last, item=Type.CHAR)
+    if ir.is_call(text, "choose") and isinstance(end, ir.Literal) and len(end.value) < 4 and end.value.isalpha():
+        test, *parts = ir.children(text)
+        words = [ir.Literal(part.value + end.value, Type.STR) for part in parts if isinstance(part, ir.Literal)]
+        return ir.apply("choose", test, *words, item=Type.STR) if len(words) == 2 else None
+    return None
 
 
 def _is_display(node: ir.Expression) -> bool:

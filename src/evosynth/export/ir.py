@@ -128,6 +128,21 @@ def children(expression: Expression) -> tuple[Expression, ...]:
     return ()
 
 
+def table_of(node: Expression) -> tuple[dict[Value, Value], Expression, Expression | None] | None:
+    """Where the node looks a key up in two literal lists: their pairs, the key, and any default."""
+    if is_call(node, "choose"):
+        test, found, default = children(node)
+        table = table_of(found) if is_call(test, "contains") and isinstance(default, Literal) else None
+        is_guarded = table and not table[2] and children(test) == children(children(found)[1])[::-1]
+        return (*table[:2], default) if table and is_guarded else None
+    if is_call(node, "item") and is_call(children(node)[1], "index_of"):
+        values, (keys, key) = children(node)[0], children(children(node)[1])
+        if isinstance(keys, Literal) and isinstance(values, Literal):
+            is_table = len(set(keys.value)) == len(keys.value) == len(values.value) > 1
+            return (dict(zip(keys.value, values.value, strict=True)), key, None) if is_table else None
+    return None
+
+
 def walk(expression: Expression) -> Iterator[Expression]:
     yield expression
     for child in children(expression):

@@ -10,8 +10,9 @@ from evosynth.core.types import Type
 from evosynth.export import ir, python_linked
 from evosynth.export.effects import may_raise
 from evosynth.export.names import MODULES, choose_names
-from evosynth.export.python_expressions import Placeholder, condition, expression, iterable, name_of, table_of
+from evosynth.export.python_expressions import Placeholder, condition, expression, iterable, name_of
 from evosynth.export.python_memory import growing_lists, private_memories, write_in_place
+from evosynth.export.python_tables import hoist_tables
 from evosynth.primitives.linked.external import CFunction, External, python_name
 
 LINE_LENGTH = 100
@@ -32,8 +33,10 @@ def write_python(function: ir.Function, name: str) -> str:
     preamble = [*(f"import {module}" for module in modules), *map(python_linked.definition, linked)]
     preamble += [f"{name}_ = {name}" for each in linked if python_name(each.symbol) == name]
     module = ast.parse("\n".join(preamble))
-    module.body += [definition for definition, _ in written]
-    return _without_spare_brackets(ast.unparse(ast.fix_missing_locations(module)) + "\n")
+    definitions: list[ast.stmt] = [definition for definition, _ in written]
+    tables = hoist_tables(definitions, ast.Module(module.body + definitions, []), LINE_LENGTH)
+    above, below = (ast.unparse(ast.fix_missing_locations(ast.Module(part, []))) for part in (module.body, definitions))
+    return _without_spare_brackets("\n\n".join(filter(None, (above, tables, below))) + "\n")
 
 
 def _definition(function: ir.Function, name: str, renamed: Mapping[str, str]) -> tuple[ast.FunctionDef, set[str]]:
@@ -131,7 +134,7 @@ def _returned(values: tuple[ir.Expression, ...], in_chain: bool = False) -> list
     if len(values) > 1:
         return [ast.Return(ast.Tuple([expression(value) for value in values], ast.Load()))]
     (value,) = values
-    if ir.is_call(value, "choose") and not table_of(value):
+    if ir.is_call(value, "choose") and not ir.table_of(value):
         test, chosen, other = ir.children(value)
         if in_chain or ir.is_call(other, "choose") or len(list(ir.walk(value))) > _ONE_LINE_CHOICE:
             return [ast.If(condition(test), _returned((chosen,)), []), *_returned((other,), in_chain=True)]

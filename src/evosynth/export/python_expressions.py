@@ -17,7 +17,6 @@ _TAKES_ITERABLE = {
 }
 """Operations whose spelling passes once over its first argument, which then need not be a list."""
 _WRAPPING = tuple(name for name in vars(wrapping) if name.startswith("word_"))
-_LONGEST_DISPLAY = 6
 _STOPS_EARLY = ("any_true", "all_true")
 _MIXES_NUMBERS = ("float_add", "float_subtract", "float_multiply", "float_divide", "float_less", "float_at_most")
 _TAKES_INTEGER = ("square_root", "exponential", "sine", "cosine", "real_power", "fixed_text", "float_text")
@@ -47,31 +46,13 @@ def expression(node: ir.Expression) -> ast.expr:
             if node.type is Type.STR:
                 return _spelled("''.join(characters)", characters=iterable(node))
             return _comprehension(ast.ListComp, node)
-    if table := table_of(node):
+    if table := ir.table_of(node):
         return _looked_up(*table)
     return _call(node)
 
 
-def table_of(node: ir.Expression) -> tuple[dict[Value, Value], ir.Expression, ir.Expression | None] | None:
-    """Where the node looks a key up in two literal lists: their pairs, the key, and any default."""
-    if ir.is_call(node, "choose"):
-        test, found, default = ir.children(node)
-        table = table_of(found) if ir.is_call(test, "contains") and isinstance(default, ir.Literal) else None
-        is_guarded = table and not table[2] and ir.children(test) == ir.children(ir.children(found)[1])[::-1]
-        return (*table[:2], default) if table and is_guarded else None
-    if ir.is_call(node, "item") and ir.is_call(ir.children(node)[1], "index_of"):
-        values, (keys, key) = ir.children(node)[0], ir.children(ir.children(node)[1])
-        if isinstance(keys, ir.Literal) and isinstance(values, ir.Literal):
-            is_table = len(set(keys.value)) == len(keys.value) == len(values.value) > 1
-            return (dict(zip(keys.value, values.value, strict=True)), key, None) if is_table else None
-    return None
-
-
 def _looked_up(table: dict[Value, Value], key: ir.Expression, default: ir.Expression | None) -> ast.expr:
-    pairs: ast.expr = ast.Dict(list(map(_constant, table)), list(map(_constant, table.values())))
-    if len(table) > _LONGEST_DISPLAY:  # which would take a line for each pair
-        keys = _constant("".join(table) if key.type is Type.CHAR else tuple(table))
-        pairs = _spelled("dict(zip(keys, values))", keys=keys, values=_constant(tuple(table.values())))
+    pairs = ast.Dict(list(map(_constant, table)), list(map(_constant, table.values())))
     if default:
         return _spelled("pairs.get(key, default)", pairs=pairs, key=expression(key), default=expression(default))
     return ast.Subscript(pairs, expression(key), ast.Load())
@@ -292,12 +273,6 @@ def _fits_braces(node: ast.expr) -> bool:
 def _constant(value: Value) -> ast.expr:
     if isinstance(value, tuple) and len(value) > 3 and len(set(map(repr, value))) == 1:
         return ast.BinOp(_constant(value[:1]), ast.Mult(), ast.Constant(len(value)))
-    if (
-        isinstance(value, tuple)
-        and len(value) > _LONGEST_DISPLAY
-        and all(isinstance(each, str) and each.isalnum() for each in value)
-    ):
-        return _spelled("words.split()", words=ast.Constant(" ".join(value)))
     if isinstance(value, tuple):
         return ast.List([_constant(element) for element in value], ast.Load())
     if isinstance(value, int | float) and math.copysign(1, value) < 0:

@@ -41,7 +41,7 @@ from evosynth.register.templates import slot_table
 Backend: TypeAlias = Literal["auto", "native", "interpreter"]
 
 _BATCH = 64
-_FUEL, _FUEL_FOR_CHECKS = 3000, 3_000_000
+_FUEL, _USUAL_FUEL, _FUEL_FOR_CHECKS = 3000, 20_000, 3_000_000
 _FUEL_PER_CALL = 2 * 10**8
 """A kernel call is given no more work than this, were every execution to use all its fuel."""
 _SCRATCH = np.dtype([("linked", LINKED), ("buckets", np.int64, BUCKETS), ("fault", np.int64), ("offset", np.int64)])
@@ -76,6 +76,11 @@ class RegisterMachine:
         self.added = with_addresses(language.added)
         self._slots, self.dispatch = slot_table(self.added), dispatch_table(self.added)
         self._local = threading.local()
+
+    @property
+    def lightness(self) -> float:
+        """1 for examples of usual size, and less in proportion as they take longer to run on."""
+        return min(1.0, _USUAL_FUEL / float(self._fuel.mean()))
 
     def with_measures(self, measures: Sequence[Measure]) -> "RegisterMachine":
         other = copy.copy(self)

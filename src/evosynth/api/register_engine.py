@@ -42,7 +42,7 @@ from evosynth.search.shorten import shorten
 from evosynth.search.simplify import Effort, simplify
 from evosynth.search.variation import Crossover
 
-_GROWTH = 0.2
+_GROWTH, _LEAST_LIGHTNESS = 0.2, 0.03
 _POPULATION, _PART_GENERATIONS = 1000, 120
 _EFFORT = Effort(batch=2000, patience=15, slack=16)
 _BRIEF = Effort(batch=2, rounds=1)
@@ -126,14 +126,16 @@ class RegisterEngine:
         if brief:
             return simplify(judge, genome, shrink, _BRIEF, key)
         workers = replace(judge.workers, threads=self._settings.threads or available_cores())
+        lightness = max(self._machine.lightness, _LEAST_LIGHTNESS)
+        effort = replace(_EFFORT, batch=round(_EFFORT.batch * lightness))
 
         def plan_below(size: int) -> Plan:
-            return Plan(_POPULATION, Sampled(), Lexicase(parsimony=8), self._variation(size - 1)[:2])
+            return Plan(round(_POPULATION * lightness), Sampled(), Lexicase(parsimony=8), self._variation(size - 1)[:2])
 
         favourite = None
         if isinstance(self._machine, DerivingMachine) and not judge.check(genome).any():
             favourite = self._machine.favourite(genome, judge.workers)
-        return shorten(self.machine, genome, shrink, _EFFORT, plan_below, key, workers, favourite, judge)
+        return shorten(self.machine, genome, shrink, effort, plan_below, key, workers, favourite, judge)
 
     def _breed_part(self, examples: Examples, key: Key, workers: Workers) -> tuple[Program | None, int, int]:
         plain = {"derive": False, "loops": False, "jumps": False}

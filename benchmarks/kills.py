@@ -27,7 +27,7 @@ SCENARIOS = {
     "register, informed cases, novelty": "noise.json --generations 900 --set population=300 --set restarts=false "
     "--set cases=informed --set selection=novelty_lexicase",
     "Push, restarts": "noise.json --engine push --executions 2000000 --set population=200",
-    "Push, counterexample schedule": "noise.json --preset icdgp --generations 250 --set population=100",
+    "Push, counterexample schedule": "noise.json --preset icdgp --generations 1000 --set population=100",
     "cgps": "noise.json --preset cgps --generations 25000",
     "oracle": "fees.json --oracle rules:fee --generations 2000 --set fresh_inputs=1500",
 }

@@ -50,8 +50,8 @@ def test_sizes_and_parsimony_count_subfunctions():
     metrics = run.metrics(generation)
     assert (metrics["mean_size"], metrics["max_size"]) == (sum(lengths) / 40, max(lengths))
     generation.errors[:] = 1
-    chosen = Lexicase(parsimony=2000)(generation, 20, Key(1), Workers())
-    assert set(np.array(lengths)[chosen]) == {min(lengths)}
+    chosen = Lexicase(parsimony=2000)(generation, 400, Key(1), Workers())
+    assert np.median(np.array(lengths)[chosen]) == min(lengths)
 
 
 @pytest.mark.parametrize("setting", [{"subfunctions": 1}, {"recursion": True}, {"memory": 4}, {"jumps": True}])

@@ -68,7 +68,7 @@ def main():
     arguments.out.touch()
     runs = [json.loads(line) for line in arguments.out.read_text().splitlines()]
     for name, train, test in planned[len(runs) :]:
-        result = evosynth.synthesize(train, seed=arguments.seed, rivals=False, **settings)
+        result = evosynth.synthesize(train, seed=arguments.seed, rivals=0, **settings)
         verdicts = {
             "solved": result.solved,
             "general": result.solved and not singles_out_an_example(result.source, train),

@@ -58,6 +58,7 @@ TASKS = {
     "quotient": (whole(1, 200), lambda n: (n + 6) // 7),
     "remainder": (whole(0, 999), lambda n: (n + 5) % 23 + 1),
     "power": (lambda r: (float(r.randint(100, 9000)), r.randint(1, 9)), lambda sum_, n: round(sum_ * 1.07**n, 2)),
+    "bits": (whole(0, 4095), lambda n: (n & 7) << 9 | n >> 3),
     "fields": (date, lambda d: int(d[:4]) * 12 + int(d[5:7])),
     "pieces": (date, lambda d: f"{int(d[8:])}.{d[5:7]}. ({d[:4]})"),
     "numerals": (whole(0, 3500), lambda n: f"{n // 60} min {n % 60:02} s"),

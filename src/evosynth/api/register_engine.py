@@ -18,6 +18,7 @@ from evosynth.core.links import Link
 from evosynth.core.population import Genomes, Machine, Variation
 from evosynth.core.types import Signature
 from evosynth.core.workers import Workers, available_cores
+from evosynth.derivation.goal import evidence_of
 from evosynth.derivation.seeding import DerivingMachine
 from evosynth.export.from_register import lower
 from evosynth.export.python import lay_out, write_python
@@ -135,7 +136,18 @@ class RegisterEngine:
         favourite = None
         if isinstance(self._machine, DerivingMachine) and not judge.check(genome).any():
             favourite = self._machine.favourite(genome, judge.workers)
-        return shorten(self.machine, genome, shrink, effort, plan_below, key, workers, favourite, judge)
+        return shorten(
+            self.machine,
+            genome,
+            shrink,
+            effort,
+            plan_below,
+            key,
+            workers,
+            favourite,
+            judge,
+            evidence_of(self._examples),
+        )
 
     def _breed_part(self, examples: Examples, key: Key, workers: Workers) -> tuple[Program | None, int, int]:
         plain = {"derive": False, "loops": False, "jumps": False}

@@ -1,5 +1,6 @@
 """Strategies that build a string or a list from pieces laid end to end."""
 
+import functools
 import heapq
 import itertools
 import os
@@ -15,11 +16,11 @@ from evosynth.core.types import Type, Value
 from evosynth.derivation import kernels
 from evosynth.derivation.goal import Goal
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import Call, Term, call, joined, literal
+from evosynth.derivation.terms import Call, Term, call, children, joined, lengthens, literal
 from evosynth.register.variants import Form
 
 _STATES, _EDGES = 120, 40
-_JOINT_COST, _SPLIT_NUMBER_COST, _SLICE_COST = 2, 6, 10
+_JOINT_COST, _ROUNDABOUT_COST, _SLICE_COST = 2, 6, 10
 _ITEM_BITS = 2
 """What the search expects an item that is still to be covered to cost."""
 _LONGEST_LITERAL, _LEAST_FOR_A_CUT = 80, 10
@@ -51,6 +52,12 @@ def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
         kernels.pieces(goal.type.value, bank.words, entries, wanted, rows, np.array(places, np.int64), found)
         return entries[found]
 
+    @functools.cache
+    def piece_at(entry: int) -> tuple[float, Term]:
+        term = bank.term(entry)
+        is_cut_down = any(map(lengthens, children(term)))
+        return term.cost + _ROUNDABOUT_COST * is_cut_down, term
+
     entries = lying_at(bank.of(goal.type, task.rows), [-1] * len(rows))
     # A piece that is mostly empty is a branch in disguise.
     entries = entries[2 * np.count_nonzero(bank.lengths(entries)[:, rows], axis=1) > sum(map(bool, values))]
@@ -65,9 +72,7 @@ def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
         done.add(places)
         path, following = paths[places], lying_at(entries, places)[:_EDGES]
         onward = (bank.lengths(following)[:, rows] + places).tolist()
-        edges: list[tuple[list[int], float, int | Term]] = list(
-            zip(onward, bank.costs[following].tolist(), following.tolist(), strict=True)
-        )
+        edges = [(end, *piece_at(entry)) for end, entry in zip(onward, following.tolist(), strict=True)]
         shared = _shared_start(
             [value[place : place + _LONGEST_LITERAL] for value, place in zip(values, places, strict=True)]
         )
@@ -77,14 +82,14 @@ def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
             splits_number = goal.type is Type.STR and all(
                 value[end - 1 : end + 1].isdigit() and end < len(value) for value, end in zip(values, ends, strict=True)
             )
-            edges.append((ends, text.cost + _SPLIT_NUMBER_COST * splits_number, text))
+            edges.append((ends, text.cost + _ROUNDABOUT_COST * splits_number, text))
         rests = [value[place:] for value, place in zip(values, places, strict=True)]
         for count, stretch in (found for text in texts.items() for found in _fixed_slices(*text, rests)):
             edges.append(([place + count for place in places], stretch.cost, stretch))
         for end, cost, piece in edges:
             reached, total = tuple(end), path.cost + cost + _JOINT_COST
             if reached not in paths or total < paths[reached].cost:
-                paths[reached] = _Path(total, (*path.parts, bank.term(piece) if isinstance(piece, int) else piece))
+                paths[reached] = _Path(total, (*path.parts, piece))
                 heapq.heappush(waiting, (total - _ITEM_BITS * sum(reached) / len(rows), reached))
     task.solver.kept["paths", task.goal.key] = paths
     return paths

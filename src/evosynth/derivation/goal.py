@@ -14,8 +14,10 @@ from evosynth.core.types import Type, Value
 from evosynth.derivation.kernels import agreement
 from evosynth.derivation.scope import Flags, Scope
 from evosynth.derivation.terms import Term, bits
+from evosynth.problem.examples import Examples
 
 _MOST_SUPPORT, _MOST_CLASSES = 4, 6
+_AMPLE_ROWS = 300
 _MOST_BITS = 12
 """A long value is no more surprising than this, since its parts come from the inputs."""
 
@@ -25,7 +27,9 @@ def hashable(value: Value) -> Hashable:
 
 
 def _single(value: Value) -> float:
-    return min(_MOST_BITS, 4 * len(value) if isinstance(value, str) else bits(value))
+    if isinstance(value, str | tuple):
+        return min(_MOST_BITS, 4 * len(value) + 2 * isinstance(value, tuple))
+    return min(_MOST_BITS, bits(value))
 
 
 @dataclass(frozen=True)
@@ -101,3 +105,11 @@ class Goal:
             bits(value) + count * math.log2(total / count) if count > 1 else _single(value)
             for value, count in counts.items()
         )
+
+
+def evidence_of(examples: Examples) -> float:
+    """How many bits it takes to write the outputs down, counted up to where that is ample."""
+    rows = examples.rows[:_AMPLE_ROWS]
+    columns = enumerate(examples.signature.outputs)
+    goals = (Goal.of(column.type, [row.outputs[index] for row in rows]) for index, column in columns)
+    return sum(goal.evidence(np.ones(len(rows), np.int64)) for goal in goals) + 1

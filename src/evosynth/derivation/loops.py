@@ -12,7 +12,7 @@ from evosynth.core.types import Type, Value
 from evosynth.derivation.goal import Goal
 from evosynth.derivation.scope import Scope
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import LOOP_COST, Call, Element, Term, call, lifted, literal, loop, walk
+from evosynth.derivation.terms import LOOP_COST, Call, Element, Term, call, lengthens, lifted, literal, loop
 from evosynth.register.variants import Form
 
 _SEQUENCES = (Type.STR, Type.INTS, Type.FLOATS, Type.BOOLS, Type.STRS)
@@ -29,19 +29,6 @@ _PLAIN_SOURCES = {
     "integer_text",
 }
 _PLAIN_SOURCES |= {"without_repeats", "range_to", "range_between", "range_by"}
-_LENGTHENING = {
-    "concatenate",
-    "append",
-    "prepend",
-    "repeat",
-    "insert",
-    "join",
-    "join_two",
-    "surround",
-    "integer_in_text",
-    "replace",
-    "join_integers",
-}
 _SOURCES, _SIDE_BY_SIDE = 2000, 4
 _MOST_TURNS, _DEEPEST = 600, 2
 _LEAST_COST = LOOP_COST + 6
@@ -205,7 +192,7 @@ def _holding(task: Task) -> Iterator[Term]:
             return
         if all(_places(goal.values[row], bank.value(entry, row)) is not None for row in longest_first):
             source = bank.term(entry)
-            if not any(isinstance(part, Call) and part.variant.operation.name in _LENGTHENING for part in walk(source)):
+            if not lengthens(source):
                 found += 1
                 yield source
 

@@ -15,6 +15,7 @@ from evosynth.core.types import Type, Value
 from evosynth.core.workers import Workers
 from evosynth.derivation import (
     arithmetic,
+    bit_fields,
     concatenation,
     conditionals,
     evolved,
@@ -46,6 +47,7 @@ _SEQUENCES = (Type.STR, *_LISTS)
 STRATEGIES: list[tuple[Strategy, Sequence[Type], int]] = [
     (tables.ready_made, tuple(Type), 0),
     (arithmetic.sums, _NUMBERS, 0),
+    (bit_fields.moved_bits, [Type.INT], 0),
     (arithmetic.roundings, [Type.INT], 0),
     (arithmetic.remainders, [Type.INT], 0),
     (concatenation.pieces, _SEQUENCES, 0),
@@ -93,7 +95,9 @@ _FAVOURED = {0: 0, 2: 50}
 """The stages whose solutions are favoured, each with the size of another solution from which it is tried."""
 
 _MOST_ROWS, _MOST_ITEMS, _LONGEST_ROW = 400, 20_000, 400
-_MOST_COST, _MARGIN = 700, 0.8
+_MOST_COST = 700
+_MARGINS = {Type.STR: 0.8, "choose": 0.8, "bit_or": 0.4}
+"""Text, thresholds and bit fields offer accidents to lean on, so a rival to these must be smaller by this factor."""
 _WORK_FOR_AN_EXECUTION, _SHARE_OF_A_BUDGET = 20, 0.1
 
 
@@ -127,20 +131,15 @@ class DerivingMachine(RegisterMachine):
         return self._seeds.get(attempt)
 
     def favourite(self, solution: Genomes, workers: Workers) -> tuple[Genomes, float] | None:
-        """A derived solution to set beside any other, and the size to beat.
-
-        Text and thresholds offer many accidents to lean on, so there a rival must be much smaller, not just smaller.
-        """
+        """A derived solution to set beside any other, and the size to beat."""
         judge = Judge(self, workers)
         for attempt, least_size in _FAVOURED.items():
             seeded = self.seeds(attempt, workers) if self.sizes(solution)[0] >= least_size else None
             if seeded and len(seeded[0]) and not judge.check(seeded[0]).any(axis=1).all():
                 steps = flattened(self.program(judge.champion.genome).instructions)
-                has_test = any(
-                    step.variant.form is Form.IF or step.variant.operation.name == "choose" for step in steps
-                )
-                margin = _MARGIN if has_test or Type.STR in self.output_types else 1
-                return judge.champion.genome, int(margin * judge.champion.size)
+                names = {"choose" if step.variant.form is Form.IF else step.variant.operation.name for step in steps}
+                margins = [_MARGINS.get(each, 1) for each in (*names, *self.output_types)]
+                return judge.champion.genome, int(min(margins) * judge.champion.size)
         return None
 
     def derived(self, stage: Stage, key: Key, workers: Workers) -> tuple[Genomes, int]:

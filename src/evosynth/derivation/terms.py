@@ -14,6 +14,8 @@ from evosynth.register.variants import VARIANTS, Form, Variant, opcode_of
 COMMONEST_WEIGHT = 32
 """An operation of this weight would cost nothing."""
 CHOICE_COST, LOOP_COST = 5, 4
+_LENGTHENING = {"concatenate", "append", "prepend", "repeat", "insert", "replace"}
+_LENGTHENING |= {"join", "join_two", "join_integers", "surround", "integer_in_text"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +128,11 @@ def walk(term: Term) -> Iterator[Term]:
     yield term
     for child in children(term):
         yield from walk(child)
+
+
+def lengthens(term: Term) -> bool:
+    """Whether it adds to a sequence anywhere. Cutting that down again is seldom the plain way to say a thing."""
+    return any(isinstance(part, Call) and part.variant.operation.name in _LENGTHENING for part in walk(term))
 
 
 def may_fault(term: Term) -> bool:

@@ -129,7 +129,9 @@ def _call(node: ir.Apply) -> ast.expr:
     names = (parameter.name for parameter in node.operation.parameters)
     written = _spelled(node.operation.spelling(node.item), **dict(zip(names, arguments, strict=True)))
     match written:
-        case ast.Compare(left, [sign], [right]) if type(sign) in _MIRRORED and isinstance(operands[0], ir.Literal):
+        case ast.Compare(left, [sign], [right]) if (
+            type(sign) in _MIRRORED and left is arguments[0] and isinstance(operands[0], ir.Literal)
+        ):
             return ast.Compare(right, [_MIRRORED[type(sign)]()], [left])
         case ast.UnaryOp(ast.Not(), ast.Compare(left, [sign], right)) if type(sign) in _NEGATED:
             return ast.Compare(left, [_NEGATED[type(sign)]()], right)
@@ -189,9 +191,15 @@ def _without_conversions(node: ir.Apply) -> list[ir.Expression]:
             if is_mixed or ir.is_call(node, "float_divide", *_TAKES_INTEGER):
                 operands[index] = ir.children(operand)[0]
     for index, operand in enumerate(operands if ir.is_call(node, *_MIXES_NUMBERS) else ()):
-        is_whole = isinstance(operand, ir.Literal) and operand.type is Type.FLOAT and 1 <= abs(operand.value) < 1e15
+        is_whole = isinstance(operand, ir.Literal) and operand.type is Type.FLOAT and abs(operand.value) < 1e15
         is_mixed = operands[1 - index].type is Type.FLOAT or ir.is_call(node, "float_divide")
-        if isinstance(operand, ir.Literal) and is_whole and operand.value.is_integer() and is_mixed:
+        if (
+            isinstance(operand, ir.Literal)
+            and is_whole
+            and operand.value.is_integer()
+            and is_mixed
+            and repr(operand.value) != "-0.0"
+        ):
             operands[index] = ir.Literal(int(operand.value), Type.INT)
     return operands
 

@@ -17,9 +17,8 @@ from evosynth.search.simplify import Effort, simplify
 _GENERATIONS = 40
 _LANES = 2
 """Attempts in a round: one that repairs cut-down copies of the solution, and one from a random population."""
-_MOST_PATIENCE = 32
-_SIZE_FOR_ONE_ROUND = 24
-"""Patience grows with the square of the size, since a large solution is likely to have a smaller rival."""
+_MOST_PATIENCE, _SIZE_FOR_ONE_ROUND = 32, 24
+_SIZE_FOR_A_BIT, _LEAST_DOUBT, _MOST_DOUBT = 0.5, 0.5, 4
 
 
 def shorten(
@@ -32,11 +31,12 @@ def shorten(
     workers: Workers,
     favourite: tuple[Genomes, float] | None = None,
     keeper: Judge | None = None,
+    evidence: float = math.inf,
 ) -> Iterator[Genomes]:
     """Ever smaller genomes, none worse on any case. `plan_below(size)` breeds only programs under that size.
 
     The `favourite` is another solution, with the size that one must be under to take its place. The `keeper`
-    remembers the latest round, and a later call goes on from there.
+    remembers the latest round, and a later call goes on from there. `evidence` is how many bits the outputs hold.
     """
     alone = replace(workers, threads=1)
     judge = Judge(machine, alone)
@@ -54,7 +54,7 @@ def shorten(
         return
     size, failed_rounds = max(0, int(min(size, machine.sizes(genome)[0]))), max(0, numbers.get("failed rounds", 0))
     for number in itertools.count(int(numbers.get("round", 0))):
-        if failed_rounds >= min(_MOST_PATIENCE, size**2 // _SIZE_FOR_ONE_ROUND**2):
+        if failed_rounds >= _patience(size, evidence):
             return
         kept["shortened"] = genome
         numbers.update({"size": size, "failed rounds": failed_rounds, "round": number})
@@ -73,6 +73,12 @@ def shorten(
             if (rival_size := int(machine.sizes(rival)[0])) < size:
                 genome, size, failed_rounds = rival, rival_size, 0
                 yield genome
+
+
+def _patience(size: int, evidence: float) -> int:
+    """A large solution is likely to have a smaller rival, and one that is large beside the evidence to be wrong."""
+    doubt = min(_MOST_DOUBT, max(_LEAST_DOUBT, size / (_SIZE_FOR_A_BIT * evidence)))
+    return int(doubt * min(_MOST_PATIENCE, size**2 / _SIZE_FOR_ONE_ROUND**2))
 
 
 def _solution(machine: Machine, plan: Plan, parent: Genomes | None, key: Key, workers: Workers) -> Genomes | None:

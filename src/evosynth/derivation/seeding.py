@@ -14,22 +14,14 @@ from evosynth.core.population import Genomes
 from evosynth.core.types import Type, Value
 from evosynth.core.workers import Workers
 from evosynth.derivation import (
-    arithmetic,
-    bit_fields,
-    concatenation,
-    conditionals,
-    evolved,
     kernels,
-    loops,
-    spellings,
-    stretches,
-    tables,
+    strategies,
 )
 from evosynth.derivation.assembly import DoesNotFitError, assemble
 from evosynth.derivation.goal import Goal, hashable
 from evosynth.derivation.landmarks import with_landmarks
 from evosynth.derivation.scope import Runtime, Scope
-from evosynth.derivation.solver import Breed, Effort, Strategy, derive
+from evosynth.derivation.solver import Breed, Effort, derive
 from evosynth.derivation.terms import Argument, Literal, Term
 from evosynth.problem.examples import Example, Examples
 from evosynth.problem.measures import Measure
@@ -40,40 +32,6 @@ from evosynth.register.machine import Backend, RegisterMachine
 from evosynth.register.program import Program, flattened
 from evosynth.register.variants import Form
 from evosynth.search.judge import Judge
-
-_NUMBERS = (Type.INT, Type.FLOAT)
-_LISTS = (Type.INTS, Type.FLOATS, Type.BOOLS, Type.STRS)
-_SEQUENCES = (Type.STR, *_LISTS)
-STRATEGIES: list[tuple[Strategy, Sequence[Type], int]] = [
-    (tables.ready_made, tuple(Type), 0),
-    (arithmetic.sums, _NUMBERS, 0),
-    (bit_fields.moved_bits, [Type.INT], 0),
-    (arithmetic.roundings, [Type.INT], 0),
-    (arithmetic.remainders, [Type.INT], 0),
-    (concatenation.pieces, _SEQUENCES, 0),
-    (spellings.numerals, [Type.STR], 0),
-    (spellings.other_bases, [Type.STR], 0),
-    (stretches.repeated, _SEQUENCES, 0),
-    (tables.calendar_names, [Type.STR], 0),
-    (spellings.character_codes, [Type.CHAR], 0),
-    (concatenation.single_item, _SEQUENCES, 0),
-    (conditionals.usual_answers, tuple(Type), 0),
-    (concatenation.cuts, _SEQUENCES, 0),
-    (loops.expanded, [Type.STR], 1),
-    (spellings.separated, [Type.STR], 1),
-    (stretches.sliced, _SEQUENCES, 1),
-    (loops.mapped, _SEQUENCES, 1),
-    (loops.filtered, _SEQUENCES, 1),
-    (loops.summed, [Type.INT], 1),
-    (loops.counted, _LISTS, 1),
-    (arithmetic.factors, [Type.FLOAT], 1),
-    (arithmetic.powers, [Type.FLOAT], 1),
-    (tables.tables, (*_NUMBERS, Type.BOOL, Type.CHAR, Type.STR), 0),
-    (conditionals.branches, tuple(Type), 0),
-    (conditionals.halves, tuple(Type), 2),
-    (evolved.evolved, (Type.INT, Type.BOOL, Type.STR, Type.INTS, Type.STRS), 0),
-]
-"""In the order that they are tried, each with its types of goal and the depth that it needs."""
 
 
 class Stage(NamedTuple):
@@ -143,9 +101,8 @@ class DerivingMachine(RegisterMachine):
         return None
 
     def derived(self, stage: Stage, key: Key, workers: Workers) -> tuple[Genomes, int]:
-        strategies = {kind: [(depth, each) for each, kinds, depth in STRATEGIES if kind in kinds] for kind in Type}
         effort = Effort(
-            strategies,
+            strategies.by_type(),
             stage.work,
             stage.steps,
             stage.depth,

@@ -11,6 +11,10 @@ from evosynth.core.population import Errors, Indices
 from evosynth.core.workers import Workers
 
 _SELECTIONS_PER_CALL = 4096
+_SHARED_STEPS = 6
+"""Selections that begin with the same cases share the pools of up to this many steps."""
+_FEW_WORDS = 24
+"""So small a pool is filtered sooner than the selections are sorted."""
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
@@ -55,11 +59,15 @@ def distinct_rows(errors: Errors) -> Distinct:
 
 def lexicase(errors: Errors, lengths: Indices, parsimony: int, count: int, key: Key, workers: Workers) -> Indices:
     members, bounds, by_case, elites = distinct_rows(errors)
-    chosen = np.empty(count, np.int64)
+    chosen, slots, words = np.empty(count, np.int64), np.arange(count), elites.shape[1]
+    if words > _FEW_WORDS:  # otherwise time would grow with the square of the population
+        openings = np.empty(count)
+        _number_openings(len(by_case), key.word, openings)
+        slots = np.argsort(openings)
 
     def choose(start: int, stop: int) -> None:
-        scratch = np.empty(2 * len(by_case) + 2 * elites.shape[1], np.int64)
-        _choose(by_case, elites, members, bounds, lengths, parsimony, key.word, scratch, chosen, start, stop)
+        scratch = np.empty(2 * len(by_case) + 2 * words * (_SHARED_STEPS + 2), np.int64)
+        _choose(by_case, elites, members, bounds, lengths, parsimony, key.word, scratch, slots[start:stop], chosen)
 
     workers.split(count, choose, _SELECTIONS_PER_CALL, least=_SELECTIONS_PER_CALL * 8 // len(by_case))
     return chosen
@@ -119,6 +127,18 @@ def _mark_elites(errors: Errors, members: Indices, bounds: Indices, by_case: Err
 
 
 @kernel
+def _number_openings(cases: int, key: int, openings: Errors) -> None:
+    """For each selection, its first draws as the digits of one number."""
+    stream = local(1, np.int64)
+    for slot in range(len(openings)):
+        start_stream(stream, key, slot)
+        opening = 0.0
+        for used in range(min(cases, _SHARED_STEPS)):
+            opening = opening * cases + below(stream, cases - used)
+        openings[slot] = opening
+
+
+@kernel
 def _choose(
     by_case: Errors,
     elites: Indices,
@@ -128,32 +148,40 @@ def _choose(
     parsimony: int,
     key: int,
     scratch: Indices,
+    slots: Indices,
     chosen: Indices,
-    start: int,
-    stop: int,
 ) -> None:
+    """A pool is a bit set that lists only its non-empty words: `words` places for them, and as many for where they lie.
+
+    Each of the first steps leaves a pool of its own, which serves the next selection too if its `path` is the same.
+    """
     (cases, distinct), words = by_case.shape, elites.shape[1]
-    order, swaps = data(scratch), advance(data(scratch), cases)
-    pool, places = advance(swaps, cases), advance(swaps, cases + words)
-    stream = local(1, np.int64)
+    order, swaps, pools = data(scratch), advance(data(scratch), cases), advance(data(scratch), 2 * cases)
+    stream, path, sizes = local(1, np.int64), local(_SHARED_STEPS, np.int64), local(_SHARED_STEPS, np.int64)
     for case in range(cases):
         order[case] = case
-    for slot in range(start, stop):
+    for word in range(words):
+        pools[word], pools[words + word] = -1, word
+    known = 0
+    for slot in slots:
         start_stream(stream, key, slot)
-        for word in range(words):
-            pool[word], places[word] = -1, word
-        filled, used = words, 0
+        pool, filled, used = pools, words, 0
         while used < cases and (filled > 1 or pool[0] ^ (1 << trailing_zeros(pool[0]))):
             swap = swaps[used] = used + below(stream, cases - used)
             order[used], order[swap] = order[swap], order[used]
-            case = order[used]
-            elite = advance(data(elites), case * words)
-            filled = _keep_best(pool, places, filled, elite, advance(data(by_case), case * distinct))
-            used += 1
+            case, kept = order[used], advance(pools, 2 * words * (min(used, _SHARED_STEPS) + 1))
+            if used < known and path[used] == case:
+                filled = sizes[used]
+            else:
+                elite, column = advance(data(elites), case * words), advance(data(by_case), case * distinct)
+                filled = _keep_best(pool, kept, words, filled, elite, column)
+                if used < _SHARED_STEPS:
+                    path[used], sizes[used], known = case, filled, used + 1
+            pool, used = kept, used + 1
         while used:  # restore the order, so that a slot's draws do not depend on the slots before it
             used -= 1
             order[used], order[swaps[used]] = order[swaps[used]], order[used]
-        group = 64 * places[0] + trailing_zeros(pool[0])
+        group = 64 * pool[words] + trailing_zeros(pool[0])
         first, size = bounds[group], bounds[group + 1] - bounds[group]
         winner = members[first + below(stream, size)]
         for _ in range(min(parsimony, size) - 1):
@@ -163,8 +191,9 @@ def _choose(
 
 
 @inlined
-def _keep_best(pool: Pointer, places: Pointer, filled: int, elite: Pointer, column: Pointer) -> int:
-    """Filter the pool on one case. It is a bit set that lists only its `filled` non-empty words."""
+def _keep_best(pool: Pointer, best: Pointer, words: int, filled: int, elite: Pointer, column: Pointer) -> int:
+    """Filter a pool of `filled` words on one case, into `best`, which may be the same."""
+    places, best_places = advance(pool, words), advance(best, words)
     shared = 0
     for word in range(filled):
         shared |= pool[word] & elite[places[word]]
@@ -172,7 +201,7 @@ def _keep_best(pool: Pointer, places: Pointer, filled: int, elite: Pointer, colu
     if shared:
         for word in range(filled):
             bits = pool[word] & elite[places[word]]
-            pool[kept], places[kept] = bits, places[word]
+            best[kept], best_places[kept] = bits, places[word]
             kept += bits != 0
         return kept
     lowest = np.inf
@@ -185,6 +214,6 @@ def _keep_best(pool: Pointer, places: Pointer, filled: int, elite: Pointer, colu
             if error < lowest:
                 lowest, kept, bits = error, 0, 0
             bits |= (1 if error == lowest else 0) << bit
-        pool[kept], places[kept] = bits, place
+        best[kept], best_places[kept] = bits, place
         kept += bits != 0
     return kept

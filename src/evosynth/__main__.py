@@ -1,6 +1,7 @@
 """Starts the command, and sees to what can go wrong before it or around it."""
 
 import _thread
+import gc
 import io
 import os
 import signal
@@ -9,6 +10,8 @@ import time
 from typing import Any
 
 _DELAY_SECONDS, _MOST_DELAYS = 0.01, 200
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's own threshold, a tenth of the start-up goes to collecting among modules."""
 
 
 class _Lossy(io.FileIO):
@@ -45,6 +48,7 @@ class _AfterImports:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         if os.name == "posix" and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, _AfterImports())

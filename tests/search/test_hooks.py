@@ -101,3 +101,10 @@ def test_the_default_search_imports_no_other_method():
     script = "import evosynth, sys; evosynth.synthesize([(1, 2), (2, 3)], generations=1); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not re.search(r"evosynth\.(search\.(methods|outputs)|api\.own_operators|push)", modules)
+
+
+def test_kernels_load_from_the_cache_without_the_rest_of_the_compiler():
+    script = "import evosynth, sys; evosynth.synthesize([(1, 2), (2, 3)], generations=1); print(*sys.modules)"
+    for _ in range(2):  # the first may compile
+        modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert not {"scipy.linalg", "numba.np.linalg"} & set(modules.split())

@@ -73,7 +73,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             return self._compile(signature)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        """Unlike Numba's, it does not refresh the context: that imports all that the compiler needs, and SciPy."""
         try:
             content = self._path(signature).read_bytes()
         except OSError:

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gc
 import re
 
 import openpyxl
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from evosynth.core.errors import InputError
 from evosynth.core.types import Column, Signature, Type, is_value
+from evosynth.problem.cells import evident_list, json_lists
 from evosynth.problem.readers import from_python, read_examples, read_inputs
 from evosynth.problem.writers import format_rows, write_rows
 
@@ -137,3 +139,33 @@ anything = st.recursive(
 def test_any_object_is_read_or_refused(examples):
     with contextlib.suppress(InputError):
         assert_typed(from_python(examples))
+
+
+@quick
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["[", "]", '"', ",", " ", "1", "2.5", "\\", "a", "true", "{", "}"]), max_size=6),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_lists_read_at_once_are_those_read_one_by_one(pieces):
+    cells = [f"[{''.join(each)}]" for each in pieces]
+    assert json_lists(cells) in (None, list(map(evident_list, cells)))
+
+
+def test_lists_that_are_only_whole_together_are_not_read_at_once():
+    assert json_lists(['["a]', '[b"]']) is None
+    assert json_lists(["[1],[2]"]) is None
+    assert json_lists(['["a]", "b"]', "[]"]) == [["a]", "b"], []]
+
+
+@pytest.mark.parametrize("was_running", [True, False])
+def test_a_refusal_leaves_the_collector_as_it_was(was_running):
+    (gc.enable if was_running else gc.disable)()
+    try:
+        with pytest.raises(ValueError, match="no examples"):
+            from_python([])
+        assert gc.isenabled() == was_running
+    finally:
+        gc.enable()

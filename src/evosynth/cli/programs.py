@@ -8,12 +8,14 @@ from typer import Argument, Exit, Option
 
 from evosynth.cli import options
 from evosynth.core.files import check_writable
+from evosynth.problem.collector import collector_paused
 
 _ProgramFile = Annotated[Path, Argument(metavar="PROGRAM.json", help="Written by `solve --run-dir`.")]
 _FAULTS_SHOWN = 10
 _LANGUAGE_HELP = "The language. `faithful` is a Push program in Python, with its stacks and limits."
 
 
+@collector_paused()
 def run(
     program_file: _ProgramFile,
     file: Annotated[Path, Argument(help="A table with the program's input columns; - for standard input.")],

@@ -1,9 +1,11 @@
 """How numbers, booleans and lists are spelt in a cell of text. A cell that cannot be read raises ValueError."""
 
 import ast
+import itertools
 import json
 import re
 import warnings
+from collections.abc import Sequence
 
 from evosynth.core.types import Type, Value
 
@@ -31,6 +33,7 @@ _ITEMS = {
     gap: re.compile(rf"\s*+({_STRING}|[^{gap}\"'\[\]][^{gap}\[\]]*+)(?:\s*+\Z|\s*[{gap}])", re.DOTALL)
     for gap in (",", ";", r"\s")
 }
+_FLAT_LIST = re.compile(r'\[(?:[^\[\]"]++|"(?:[^"\\]++|\\.)*+")*+\]')
 _JSON = json.JSONDecoder(strict=False)
 
 
@@ -70,6 +73,19 @@ def evident_list(cell: str) -> list[Value] | None:
         return [_evident_item(item) for item in _split(cell.strip()[1:-1])]
     except ValueError:
         return None
+
+
+def json_lists(cells: Sequence[str]) -> list[list[Value]] | None:
+    """Each cell's `evident_list`, all read at once, if every one is a flat list in JSON."""
+    try:
+        return _JSON.decode(f"[{','.join(cells)}]") if all(map(_FLAT_LIST.fullmatch, cells)) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def first_match(pattern: re.Pattern[str], cells: Sequence[str]) -> int | None:
+    """The index of the first cell that starts with it."""
+    return next(itertools.compress(itertools.count(), map(pattern.match, cells)), None)
 
 
 def is_scalar(cell: str) -> bool:

@@ -5,13 +5,25 @@ from collections.abc import Sequence
 
 from evosynth.core.errors import InputError
 from evosynth.core.types import Type, Value
-from evosynth.problem.cells import BOOLEANS, DIGITS, GROUPED, INTEGER, NUMBERS, evident_list, is_bracketed, is_scalar
+from evosynth.problem.cells import (
+    BOOLEANS,
+    DIGITS,
+    GROUPED,
+    INTEGER,
+    NUMBERS,
+    evident_list,
+    first_match,
+    is_bracketed,
+    is_scalar,
+    json_lists,
+)
 from evosynth.problem.table import Quoted, Spelling, Table, log, shown
 from evosynth.problem.values import SCALARS, check_readable, decimal_mark, flaw, marks_fitting
 
 _MISSING = re.compile(r"\s*+(?:|-+|\?|n/?a|null|none|[-+]?(?:nan|inf|infinity)|#[A-Z/0]+[!?]?)\s*", re.IGNORECASE)
 _CODE_OR_POWER = re.compile(r"\s*[0-9]+[eE][0-9]+\s*")
 _SHORTENED = re.compile(r"-?[1-9][.,][0-9]{1,5}E\+1[1-9]")
+_PADDED = re.compile("  ")
 _GROUPS = re.compile(r"\+?[0-9]+(?:(?: [0-9]+)+|(?:\.[0-9]+){2,})")
 """As in phone numbers and addresses."""
 _WORD = re.compile(r"[^\W\dtTfF]")
@@ -28,7 +40,7 @@ def infer_type(table: Table, column: int, texts: Sequence[int] | None = None) ->
     cells = table.columns[column]
     if table.spelling.is_typed:
         return _common_type(table, column, cells)
-    if all(map(is_bracketed, cells)) and None not in (lists := list(map(evident_list, cells))):
+    if all(map(is_bracketed, cells)) and None not in (lists := json_lists(cells) or [*map(evident_list, cells)]):
         return _common_type(table, column, lists)
     if _is_marked_as_text(table, column):
         return Type.STR
@@ -43,7 +55,7 @@ def infer_type(table: Table, column: int, texts: Sequence[int] | None = None) ->
     if not is_whole and table.spelling is Spelling.TEXT and not _holds_floats(table, column):
         _check_text(table, column, _OUTPUT_SLIPS if texts is not None else _INPUT_SLIPS)
         return Type.STR
-    if (row := next((row for row, cell in enumerate(cells) if cell.startswith("  ")), None)) is not None:
+    if (row := first_match(_PADDED, cells)) is not None:
         as_text = table.option(column, "str")
         log.warning(
             "%s: the spaces before the number are dropped. To keep them, give %s.", table.locate(row, column), as_text

@@ -8,6 +8,8 @@ from typing import Any
 
 from evosynth.core.errors import InputError, unknown_name
 from evosynth.core.types import Column, Signature, Type, Value
+from evosynth.problem.cells import first_match
+from evosynth.problem.collector import collector_paused
 from evosynth.problem.examples import Example, Examples
 from evosynth.problem.formats import read_table
 from evosynth.problem.inference import infer_type
@@ -21,6 +23,7 @@ _CODE = re.compile(r"\s*[0+][0-9]")
 _TYPES = {kind.hint: kind for kind in Type if kind is not Type.CHAR}
 
 
+@collector_paused()
 def read_examples(
     path: Path,
     outputs: Sequence[str] = (),
@@ -43,6 +46,7 @@ def read_examples(
     return _examples(table, inputs, results, _types(table, inputs, results, types or {}), noisy)
 
 
+@collector_paused()
 def read_test_examples(path: Path, signature: Signature, dialect: str | None = None, noisy: bool = False) -> Examples:
     """Examples with the signature's columns, found by name."""
     names = [column.name for column in signature.inputs + signature.outputs]
@@ -51,6 +55,7 @@ def read_test_examples(path: Path, signature: Signature, dialect: str | None = N
     return _examples_like(table, signature, _find(table, names), noisy)
 
 
+@collector_paused()
 def read_inputs(path: Path, signature: Signature, dialect: str | None = None) -> list[tuple[Value, ...]]:
     """The arguments in each row. Other columns are ignored."""
     names = [column.name for column in signature.inputs]
@@ -62,6 +67,7 @@ def read_inputs(path: Path, signature: Signature, dialect: str | None = None) ->
     return list(zip(*(column_values(table, index, column.type) for index, column in found), strict=True))
 
 
+@collector_paused()
 def from_python(
     examples: Any,
     names: Sequence[str] = (),
@@ -91,6 +97,7 @@ def from_python(
     return _examples(table, inputs, results, _types(table, inputs, results, types or {}), noisy)
 
 
+@collector_paused()
 def from_python_test(examples: Any, signature: Signature, noisy: bool = False) -> Examples:
     """As `from_python`, with the signature's columns: by name where there are names, and otherwise in order."""
     table, is_named, count = python_table(examples)
@@ -106,7 +113,7 @@ def _note_codes(table: Table, signature: Signature) -> None:
     """The examples may have had no code that starts with a zero, and so have been read as numbers."""
     for index, column in zip(_find(table, [column.name for column in signature.inputs]), signature.inputs, strict=True):
         cells = table.columns[index] if column.type is Type.INT and table.spelling is Spelling.TEXT else ()
-        if (row := next((row for row, cell in enumerate(cells) if _CODE.match(cell)), None)) is not None:
+        if (row := first_match(_CODE, cells)) is not None:
             place, as_text = table.locate(row, index), table.option(index, "str")
             advice = "If it is a code, solve again with"
             log.warning("%s: %s is read as a number. %s %s.", place, shown(cells[row]), advice, as_text)

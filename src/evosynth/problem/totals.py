@@ -10,6 +10,7 @@ from evosynth.problem.cells import is_scalar, read_cell
 from evosynth.problem.table import Record, log
 
 _LABEL = re.compile(
+    r"(?![\W\d]*+\Z)"  # only to pass over numbers quickly
     r"\W*(?:(?P<part>sub-? ?totals?|zwischensumme|sous-total|(?!grand\b)\w.{0,40} total)"
     r"|(?P<mean>average|avg|mean|mittelwert|durchschnitt|moyenne|promedio)"
     r"|(?:grand )?totals?|totaa?le?|sum(?:m?[ae])?|somme|gesamt(?:summe|ergebnis)?|ergebnis|итого|合计|合計|Σ)\W*",
@@ -32,7 +33,7 @@ def without_totals(source: str, rows: list[Record]) -> list[Record]:
 
 
 def _labelled_totals(rows: Sequence[Record]) -> list[int]:
-    firsts = (next(filter(None, cells), "") for _, cells in rows)
+    firsts = (cells[0] or next(filter(None, cells), "") for _, cells in rows)
     labels = {index: match for index, cell in enumerate(firsts) if len(cell) < 50 and (match := _LABEL.fullmatch(cell))}
     if not labels or len(labels) > _MOST_TOTALS:
         return []

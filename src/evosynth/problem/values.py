@@ -1,11 +1,22 @@
 """A column's cells as values of exactly one type."""
 
+import contextlib
+import itertools
 import math
 from collections.abc import Sequence
 
 from evosynth.core.errors import InputError
 from evosynth.core.types import Type, Value, is_value
-from evosynth.problem.cells import GROUPED, INTEGER, NUMBERS, evident_list, exact_integer, read_cell
+from evosynth.problem.cells import (
+    BOOLEANS,
+    GROUPED,
+    INTEGER,
+    NUMBERS,
+    evident_list,
+    exact_integer,
+    json_lists,
+    read_cell,
+)
 from evosynth.problem.limits import MOST_ITEMS
 from evosynth.problem.table import Spelling, Table, Unreadable, shown
 
@@ -114,26 +125,36 @@ def _presumed_mark(table: Table, cells: Sequence[str], kind: Type) -> str:
 
 def _plain_values(table: Table, cells: Sequence[Value], kind: Type, mark: str) -> Sequence[Value] | None:
     """The usual columns, without a Python call for each cell."""
-    try:
+    values: Sequence[Value] | None = None
+    with contextlib.suppress(ValueError, KeyError):
         if table.spelling.is_typed:
-            if {SCALARS.get(found) for found in set(map(type, cells))} != {kind}:
-                return None
             values = cells
+        elif kind > Type.STR:
+            values = json_lists(cells)
         elif kind is Type.STR and table.spelling is Spelling.TEXT:
             values = list(map(str, cells))
+        elif kind is Type.BOOL:
+            values = list(map(BOOLEANS.__getitem__, map(str.lower, cells)))
         elif kind is Type.INT and all(map(INTEGER.fullmatch, cells)):
             values = list(map(int, cells))
         elif kind is Type.FLOAT and all(map(NUMBERS[mark].fullmatch, cells)):
             values = [float(cell.replace(mark, ".")) for cell in cells]
-        else:
-            return None
-    except ValueError:
-        return None
+    return values if values is not None and _are_exactly(values, kind) else None
+
+
+def _are_exactly(values: Sequence[Value], kind: Type) -> bool:
+    classes = set(map(type, values))
+    if kind > Type.STR and (element := kind.element) is not None:
+        if classes != {list} or max(map(len, values)) > MOST_ITEMS:
+            return False
+        return _are_exactly(list(itertools.chain.from_iterable(values)), element)
+    if set(map(SCALARS.get, classes)) != {kind}:
+        return False
     if kind is Type.STR:
-        return values if max(map(len, values)) <= MOST_ITEMS else None
+        return max(map(len, values)) <= MOST_ITEMS
     if kind is Type.FLOAT:
-        return values if all(map(math.isfinite, values)) else None
-    return values if is_value(min(values), kind) and is_value(max(values), kind) else None
+        return all(map(math.isfinite, values))
+    return is_value(min(values), kind) and is_value(max(values), kind)
 
 
 def _parsed(cell: Value, kind: Type, spelling: Spelling, mark: str) -> Value:

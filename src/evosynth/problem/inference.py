@@ -40,7 +40,9 @@ def infer_type(table: Table, column: int, texts: Sequence[int] | None = None) ->
     cells = table.columns[column]
     if table.spelling.is_typed:
         return _common_type(table, column, cells)
-    if all(map(is_bracketed, cells)) and None not in (lists := json_lists(cells) or [*map(evident_list, cells)]):
+    if (flat := json_lists(cells)) is not None:
+        return _common_type(table, column, flat)
+    if all(map(is_bracketed, cells)) and None not in (lists := list(map(evident_list, cells))):
         return _common_type(table, column, lists)
     if _is_marked_as_text(table, column):
         return Type.STR

@@ -2,7 +2,7 @@ PYTHON ?= python3
 PYTHONS ?= python3.11 python3.12 python3.13
 BIN := .venv/bin
 
-.PHONY: demo test lint installs
+.PHONY: demo test lint bench installs
 
 demo: .venv/installed
 	$(BIN)/evosynth solve examples/fuel.csv --seed 1
@@ -16,6 +16,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(BIN)/python benchmarks/speed.py $(ONLY:%='%')
 
 installs:
 	$(PYTHON) scripts/check_installs.py $(PYTHONS)

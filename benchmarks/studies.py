@@ -75,7 +75,8 @@ def metrics_share(written, runs):
     return statistics.median(ratios) - 1
 
 
-def many(out, runs):
+def filled(out, runs):
+    """The folder of a study with that many runs."""
     for name, factor in (("a", 2), ("b", 7)):
         (out / f"{name}.csv").write_text("x,output\n" + "".join(f"{x},{factor * x}\n" for x in range(-3, 5)))
     (out / "tiny.toml").write_text(TINY.format(runs=runs // 4))
@@ -87,6 +88,11 @@ def many(out, runs):
             record, history = real[run % REAL_RUNS]
             path = folder.path / "runs" / file_name(*names) / f"{run}.jsonl.gz"
             path.write_bytes(pack(record.model_dump() | {"run": run}, history))
+    return folder.path
+
+
+def many(out, runs):
+    filled(out, runs)
     commands = {"resuming and reporting": ["study", "tiny.toml", "--out", "study"], "reporting": ["report", "study"]}
     print(f"{runs:,} runs are stored", flush=True)
     for label, command in commands.items():

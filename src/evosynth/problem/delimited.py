@@ -86,14 +86,14 @@ def _find_separator(text: str, expected: Sequence[str]) -> str:
 
 def _records(text: str, separator: str, width: int | None = None) -> Iterator[Record]:
     """Where the width is known, a row that is too wide may hold lists whose commas nobody quoted."""
-    position = 0
+    position, cell = 0, _cell_pattern(separator, lists=False)
     for number in itertools.count(1):
         if position >= len(text):
             return
         start, line = position, _LINE.match(text, position)
         assert line
         if '"' in line[1]:
-            cells, position = _scan(text, start, _cell_pattern(separator, lists=False), separator)
+            cells, position = _scan(text, start, cell, separator)
         else:
             cells, position = line[1].split(separator), line.end()
         if width is not None and len(cells) > width and "[" in line[1]:
@@ -110,15 +110,13 @@ def _cell_pattern(separator: str, lists: bool) -> re.Pattern[str]:
 
 def _scan(text: str, position: int, pattern: re.Pattern[str], separator: str) -> tuple[list[str], int]:
     cells: list[str] = []
-    while True:
-        match = pattern.match(text, position)
-        assert match
+    for match in pattern.finditer(text, position):  # it matches anywhere, so it skips nothing
         quoted, bare, ending = match.groups()
         if quoted is not None:
             cells.append(Quoted(quoted.replace('""', '"')))
         else:
             # Many programs write tabs with no quoting at all.
             cells.append(_UNCLOSED if bare.startswith('"') and bare.count('"') % 2 and separator != "\t" else bare)
-        position = match.end()
         if ending != separator or ending == _NO_SEPARATOR:
-            return cells, position
+            break
+    return cells, match.end()

@@ -3,7 +3,7 @@
 import copy
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ from evosynth.core.intrinsics import address, advance, data, local
 from evosynth.core.kernel import kernel
 from evosynth.core.keys import Key
 from evosynth.core.population import Errors, Genomes, Indices
-from evosynth.core.types import Value
+from evosynth.core.types import Type, Value
 from evosynth.core.words import Store, decode
 from evosynth.core.workers import Workers
 from evosynth.primitives.heap import CHARACTERS, FUEL, TOP
@@ -69,9 +69,10 @@ class RegisterMachine:
         self._expected = self._store.table([row.outputs for row in examples.rows], [c.type for c in signature.outputs])
         self.measures, self.output_types = measures, [column.type for column in signature.outputs]
         self._measures = measure_table(measures, self.output_types)
-        self._fuel = np.array([fuel + _fuel_for((*row.inputs, *row.outputs)) for row in examples.rows])
-        self._fuel = language.features.fuel(self._fuel)
-        self._characters = character_table(_characters([*examples.rows, *(f.constants for f in language.functions)]))
+        columns = list(_sequence_columns(examples))
+        self._fuel = language.features.fuel(fuel + _fuel_for(columns, len(examples)))
+        texts = [values for kind, values in columns if kind in (Type.CHAR, Type.STR, Type.STRS)]
+        self._characters = character_table(_characters([*texts, *(f.constants for f in language.functions)]))
         self.characters: int = self._characters.ctypes.data
         self.added = with_addresses(language.added)
         self._slots, self.dispatch = slot_table(self.added), dispatch_table(self.added)
@@ -189,15 +190,21 @@ class _Workspace:
         self.calls: CallTables | None = None
 
 
-def _fuel_for(values: Sequence[Value]) -> int:
-    """Enough for some thirty passes over the example's data, or a pass for each item while it is small."""
-    size = 0
-    for value in values:
-        if isinstance(value, str | list):
-            size += len(value) + (
-                sum(map(len, value)) if value and isinstance(value, list) and isinstance(value[0], str) else 0
-            )
-    return 30 * size + min(size, 100) ** 2
+def _sequence_columns(examples: Examples) -> Iterator[tuple[Type, list[Value]]]:
+    for side, columns in enumerate((examples.signature.inputs, examples.signature.outputs)):
+        for index, column in enumerate(columns):
+            if column.type.element is not None or column.type is Type.CHAR:
+                yield column.type, [row[side][index] for row in examples.rows]
+
+
+def _fuel_for(columns: Sequence[tuple[Type, list[Value]]], count: int) -> Indices:
+    """For each example, enough for some thirty passes over its data, or a pass for each item while it is small."""
+    sizes = np.zeros(count, np.int64)
+    for kind, values in columns:
+        sizes += np.fromiter(map(len, values), np.int64, count)
+        if kind is Type.STRS:
+            sizes += np.fromiter((sum(map(len, value)) for value in values), np.int64, count)
+    return 30 * sizes + np.minimum(sizes, 100) ** 2
 
 
 def _characters(values: Sequence[Value]) -> set[str]:

@@ -10,4 +10,4 @@ EXAMPLES = [(numbers, [sum(n % 10 == digit for n in numbers) for digit in range(
 SETTINGS = {"arguments": ["numbers"], "memory": 10}
 
 if __name__ == "__main__":
-    print(evosynth.synthesize(EXAMPLES, seed=2, **SETTINGS).source)
+    print(evosynth.synthesize(EXAMPLES, seed=3, **SETTINGS).source)

@@ -61,7 +61,7 @@ def outcome(result):
 @pytest.mark.parametrize(
     "options",
     [
-        RESTARTING,
+        RESTARTING | {"derive": False},
         ALONE | {"subfunctions": 1},
         ALONE | {"cases": {"name": "icdgp", "initial": 2, "every": 2, "cap": 4}},
         ALONE | {"cases": {"name": "informed", "every": 4, "parent_rate": 0.3}, "selection": "novelty"},
@@ -91,6 +91,14 @@ def test_resuming_changes_nothing(tmp_path, checkpoints, options):
         assert later.items() <= history.items() and 1 not in later
         if "restarts" in options and not options["restarts"]:
             assert search == last  # which holds the whole last population
+
+
+def test_resuming_derives_the_same_programs(tmp_path, checkpoints):
+    options = SMALL | RESTARTING | {"run_dir": tmp_path}
+    unbroken = outcome(evosynth.synthesize(NOISE, **options))
+    for checkpoint in checkpoints[-12:-2:5]:
+        (tmp_path / CHECKPOINT).write_bytes(checkpoint)
+        assert outcome(evosynth.synthesize(NOISE, **options)) == unbroken
 
 
 def test_a_simplification_goes_on_from_its_round(tmp_path, checkpoints, monkeypatch):

@@ -214,3 +214,8 @@ def test_edge_values_give_valid_seeds_or_none(seed):
         code = engine.code(seeds[[index]])
         assert RegisterEngine.load(code.to_json(), given.signature) == code
         compile(code.export("python", "f"), "f", "exec")
+
+
+def test_choosing_a_method_of_evolution_turns_it_off_unless_it_is_asked_for():
+    assert resolve_settings().derive and not resolve_settings({"selection": "tournament"}).derive
+    assert resolve_settings({"selection": "tournament", "derive": True}).derive

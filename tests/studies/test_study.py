@@ -118,7 +118,7 @@ def test_a_bad_study_is_refused_before_anything_is_written(change, complaint, tm
 
 
 def test_lineage_and_metrics_that_only_some_treatments_have():
-    treatments = {"plain": {}, "lineage": {"metrics": ["parents"]}}
+    treatments = {"plain": {}, "lineage": {"metrics": ["parents"], "selection": "lexicase"}}
     generations = run_study(STUDY | {"problems": ["psb2/gcd"], "treatments": treatments}, "out", runs=1).generations
     parents = generations.filter(treatment="lineage")["parents"].to_list()
     assert parents[0] == [[]] * 30 and all(0 <= row[0] < 30 for later in parents[1:] for row in later)

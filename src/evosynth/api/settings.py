@@ -176,7 +176,10 @@ class Settings(BaseModel):
 
     # The register machine only.
     operations: tuple[str, ...] = Field(("default",), description="The operations, or groups of them, to build with.")
-    derive: bool = Field(True, description="Whether programs worked out from the examples seed some attempts.")
+    derive: bool = Field(
+        True,
+        description="Whether derived programs seed some attempts. False if `selection`, `cases` or `variation` is set.",
+    )
     loops: bool = Field(True, description="Whether programs may have `for` and `while` loops.")
     jumps: bool = Field(False, description="Whether they may have break, continue, early return and repeat loops.")
     memory: int = Field(0, ge=0, le=1024, description="The cells of indexed memory.")
@@ -240,6 +243,10 @@ class Settings(BaseModel):
         return self.time_limit
 
 
+METHODS_OF_EVOLUTION = {"selection", "cases", "variation"}
+"""Who chooses one of these wants to see what it does, and derived programs would hide that."""
+
+
 def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
     """Later layers override earlier ones, and all override the preset. A value of `None` is not given."""
     given = {name: value for layer in layers for name, value in layer.items() if value is not None}
@@ -256,6 +263,8 @@ def resolve_settings(*layers: Mapping[str, Any]) -> Settings:
     for name in ("subfunctions", "recursion", "memory", "jumps"):
         if getattr(settings, name) and settings.engine == "push":
             raise InputError(f"setting {name} needs the register engine; Push programs have their own instructions")
+    if settings.engine == "register" and "derive" not in given and given.keys() & METHODS_OF_EVOLUTION:
+        return settings.model_copy(update={"derive": False})
     return settings
 
 

@@ -17,7 +17,7 @@ from evosynth.search.simplify import Effort, simplify
 _GENERATIONS = 40
 _LANES = 2
 """Attempts in a round: one that repairs cut-down copies of the solution, and one from a random population."""
-_MOST_PATIENCE, _SIZE_FOR_ONE_ROUND = 32, 24
+_QUICK_ROUNDS, _MOST_PATIENCE, _SIZE_FOR_ONE_ROUND = 6, 32, 24
 _SIZE_FOR_A_BIT, _LEAST_DOUBT, _MOST_DOUBT = 0.5, 0.5, 4
 
 
@@ -78,7 +78,8 @@ def shorten(
 def _patience(size: int, evidence: float) -> int:
     """A large solution is likely to have a smaller rival, and one that is large beside the evidence to be wrong."""
     doubt = min(_MOST_DOUBT, max(_LEAST_DOUBT, size / (_SIZE_FOR_A_BIT * evidence)))
-    return int(doubt * min(_MOST_PATIENCE, size**2 / _SIZE_FOR_ONE_ROUND**2))
+    usual = min(_MOST_PATIENCE, size**2 / _SIZE_FOR_ONE_ROUND**2)
+    return int(max(doubt * usual, min(usual, _QUICK_ROUNDS)))
 
 
 def _solution(machine: Machine, plan: Plan, parent: Genomes | None, key: Key, workers: Workers) -> Genomes | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from evosynth import benchmarks
 from evosynth.api.own_code import gather_code
-from evosynth.api.settings import Settings, resolve_settings
+from evosynth.api.settings import METHODS_OF_EVOLUTION, Settings, resolve_settings
 from evosynth.core.errors import InputError
 from evosynth.core.links import link_file, located
 from evosynth.primitives.linked.links import link_all
@@ -71,6 +71,12 @@ def _treatment(
     try:
         for key in sorted(written.keys() & {"seed", "runs", "problems"}):
             raise InputError(f"`{key}` belongs at the top of the study, above the first table")
+        if (
+            _watches_evolution(study)
+            and written.get("derive") is None
+            and resolve_settings({key: written.get(key) for key in ("preset", "engine")}).engine == "register"
+        ):
+            written["derive"] = False
         written = gather_code(written, base)
         settings = resolve_settings(written)
         if settings.link:
@@ -85,12 +91,20 @@ def _treatment(
     return written, settings, recorded
 
 
+def _watches_evolution(study: Study) -> bool:
+    """Then no treatment derives programs unasked, so that they differ only as the study says."""
+    treatments = [each for each in study.treatments.values() if (each.model_extra or {}).get("engine") != "push"]
+    return bool(study.save) or any(
+        each.save or METHODS_OF_EVOLUTION & set(each.model_extra or ()) for each in treatments
+    )
+
+
 def changes(stored: Design, wanted: Design) -> Iterator[str]:
     """How a cell now differs from its stored runs."""
     if stored.cases != wanted.cases:
         yield "its examples or first population have changed"
     # A setting that did not exist when the run was stored had what is now its default.
-    before = {**resolve_settings().model_dump(mode="json"), **stored.settings}
+    before = {**resolve_settings().model_dump(mode="json"), "derive": wanted.settings["derive"], **stored.settings}
     pairs = {name: (before.get(name), value) for name, value in wanted.settings.items()}
     pairs |= {"seed": (stored.first_seed, wanted.first_seed), "save": (stored.save, wanted.save)}
     yield from (f"{name} was {old!r} and is now {new!r}" for name, (old, new) in pairs.items() if old != new)

@@ -1,6 +1,7 @@
 """The parts of a generation, and how the whole search grows."""
 
 import functools
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +28,7 @@ EXPORTED, CALLED_CASES = 12, 16
 BRIEF = 0.1
 """Seconds that are enough to time a kernel."""
 SIZES = (100, 1000, 10_000, 100_000)
+TENFOLD = "Ten times a tenth"
 
 
 def evolved(examples, generations=10, **settings):
@@ -98,7 +100,8 @@ def varying(name, operator, population):
     ((_, vary),) = engine_named(name)(from_python(noise(16)), settings, None).variation
     parents = np.random.default_rng(1).integers(population, size=(population, vary.parents))
     given = generation.genomes, parents, generation.genomes.blank(population), Key(1), Workers()
-    return seconds(vary, *given), scoring if operator in ANALYSING else seconds(lambda: given[0][parents[:, 0]])
+    used = generation.genomes.genes[:, : round(generation.genomes.lengths.mean())]
+    return seconds(vary, *given), scoring if operator in ANALYSING else seconds(lambda: used[parents[:, 0]])
 
 
 @functools.cache
@@ -118,8 +121,16 @@ def whole_search(population, cases):
     return seconds(evosynth.synthesize, examples, population=population, generations=20, **SEARCH)
 
 
-def tenfold(larger, smaller):
-    return whole_search(*larger), 10 * whole_search(*smaller)
+@functools.cache
+def later_generations(population, cases):
+    """Without the costs that are paid once, which could hide growth."""
+    steps = evosynth.generations(noise(cases), population=population, **SEARCH)
+    list(itertools.islice(steps, 2))
+    return seconds(lambda: [None for _ in itertools.islice(steps, 10)], enough=1e-9)
+
+
+def tenfold(timed, larger, smaller):
+    return timed(*larger), 10 * timed(*smaller)
 
 
 def lines():
@@ -147,7 +158,8 @@ def lines():
         if name != "sampled":
             measure = lambda name=name: (per_execution(name), per_execution("sampled"))  # noqa: E731
             yield line(f"cases: `{name}`, an execution", "The default", measure)
-    for size in SIZES[1:]:
-        yield line(f"scaling: population {size:,}", "Ten times a tenth", tenfold, (size, 100), (size // 10, 100))
-    for size in SIZES[1:]:
-        yield line(f"scaling: {size:,} cases", "Ten times a tenth", tenfold, (1000, size), (1000, size // 10))
+    for name, timed in (("`synthesize`", whole_search), ("10 generations", later_generations)):
+        for smaller, size in itertools.pairwise(SIZES):
+            yield line(f"scaling: {name}, population {size:,}", TENFOLD, tenfold, timed, (size, 100), (smaller, 100))
+        for smaller, size in itertools.pairwise(SIZES):
+            yield line(f"scaling: {name}, {size:,} cases", TENFOLD, tenfold, timed, (1000, size), (1000, smaller))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from evosynth.core.errors import InputError
 from evosynth.core.types import Column, Signature, Type, is_value
-from evosynth.problem.cells import evident_list, json_lists
+from evosynth.problem.cells import INTEGER, are_integers, evident_list, json_lists
 from evosynth.problem.readers import from_python, read_examples, read_inputs
 from evosynth.problem.writers import format_rows, write_rows
 
@@ -152,6 +152,12 @@ def test_any_object_is_read_or_refused(examples):
 def test_lists_read_at_once_are_those_read_one_by_one(pieces):
     cells = [f"[{''.join(each)}]" for each in pieces]
     assert json_lists(cells) in (None, list(map(evident_list, cells)))
+
+
+@quick
+@given(st.lists(st.text("01-, −", max_size=3), max_size=4))
+def test_a_column_is_of_integers_only_if_each_cell_is(cells):
+    assert are_integers(["7", *cells]) == all(map(INTEGER.fullmatch, cells))
 
 
 def test_lists_that_are_only_whole_together_are_not_read_at_once():

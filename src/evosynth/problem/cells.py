@@ -33,6 +33,7 @@ _ITEMS = {
     gap: re.compile(rf"\s*+({_STRING}|[^{gap}\"'\[\]][^{gap}\[\]]*+)(?:\s*+\Z|\s*[{gap}])", re.DOTALL)
     for gap in (",", ";", r"\s")
 }
+_BARE_INTEGERS = re.compile(rf"(?:-?{_WHOLE},)*+")
 _FLAT_LIST = re.compile(r'\[(?:[^\[\]"]++|"(?:[^"\\]++|\\.)*+")*+\]')
 _JSON = json.JSONDecoder(strict=False)
 
@@ -81,6 +82,15 @@ def json_lists(cells: Sequence[str]) -> list[list[Value]] | None:
         return _JSON.decode(f"[{','.join(cells)}]") if all(map(_FLAT_LIST.fullmatch, cells)) else None
     except (ValueError, RecursionError):
         return None
+
+
+def are_integers(cells: Sequence[str]) -> bool:
+    """Whether each is an `INTEGER`. Bare digits are told by one match for the whole column."""
+    if not cells or not INTEGER.fullmatch(cells[0]):
+        return not cells
+    joined = ",".join(cells) + ","
+    is_bare = joined.count(",") == len(cells) and _BARE_INTEGERS.fullmatch(joined)
+    return bool(is_bare) or all(map(INTEGER.fullmatch, cells))
 
 
 def first_match(pattern: re.Pattern[str], cells: Sequence[str]) -> int | None:

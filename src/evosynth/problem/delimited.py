@@ -30,7 +30,7 @@ def delimited_table(
         separator = "," if spelling is Spelling.PSB else _find_separator(text, () if headerless else expected)
     header, _ = split_header(source, _records(text, separator), expected, headerless)
     names = header[1]
-    rows = (row for row in _records(text, separator, len(names)) if row[0] > header[0])
+    rows: Iterator[Record] = itertools.islice(_records(text, separator, len(names)), header[0], None)
     if separator == "|":  # the rule under a Markdown table's header
         rows = (row for row in rows if row[0] > header[0] + 1 or not re.fullmatch(r"[ :]*---[-: ]*", "".join(row[1])))
     later = [name for name in names[1:] if name and type(name) is not Quoted]
@@ -92,11 +92,11 @@ def _records(text: str, separator: str, width: int | None = None) -> Iterator[Re
             return
         start, line = position, _LINE.match(text, position)
         assert line
-        if '"' in line[1]:
+        if '"' in (content := line[1]):
             cells, position = _scan(text, start, cell, separator)
         else:
-            cells, position = line[1].split(separator), line.end()
-        if width is not None and len(cells) > width and "[" in line[1]:
+            cells, position = content.split(separator), line.end()
+        if width is not None and len(cells) > width and "[" in content:
             cells, position = _scan(text, start, _cell_pattern(separator, lists=True), separator)
         yield number, tuple(cells)  # the garbage collector stops visiting a tuple of strings
 

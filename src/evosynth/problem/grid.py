@@ -81,14 +81,14 @@ def grid_table(source: str, header: Record, records: Iterable[Record], spelling:
     blank = {number for number, cells in rows if not any(cells) and Quoted not in map(type, cells)}
     if spelling is Spelling.PSB:
         blank.clear()
-    filled = [index for index, (number, _) in enumerate(rows) if number not in blank]
+    filled = [index for index, (number, _) in enumerate(rows) if number not in blank] if blank else range(len(rows))
     if not filled:
         raise no_rows(source)
     rows = rows[filled[0] : filled[-1] + 1]
     if spelling is Spelling.TEXT:
         rows = without_totals(source, rows)
     numbers = [number for number, _ in rows]
-    empty_rows = frozenset(index for index, number in enumerate(numbers) if number in blank)
+    empty_rows = frozenset(itertools.compress(itertools.count(), map(blank.__contains__, numbers)))
     columns = [[cells[index] for _, cells in rows] for index in range(len(names))]
     for index, (name, cells) in enumerate(zip(names, columns, strict=True)):
         if not name and not is_empty(cells) and not (index == 0 and _is_row_index(cells)):

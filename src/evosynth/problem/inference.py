@@ -11,6 +11,7 @@ from evosynth.problem.cells import (
     GROUPED,
     INTEGER,
     NUMBERS,
+    are_integers,
     evident_list,
     first_match,
     is_bracketed,
@@ -53,7 +54,7 @@ def infer_type(table: Table, column: int, texts: Sequence[int] | None = None) ->
             return Type.STR
     elif texts and _is_cut_from_text(table, column, texts):
         return Type.STR
-    is_whole = all(map(INTEGER.fullmatch, cells))
+    is_whole = are_integers(cells)
     if not is_whole and table.spelling is Spelling.TEXT and not _holds_floats(table, column):
         _check_text(table, column, _OUTPUT_SLIPS if texts is not None else _INPUT_SLIPS)
         return Type.STR
@@ -107,7 +108,7 @@ def _is_marked_as_text(table: Table, column: int) -> bool:
 
 
 def _note_digits(table: Table, column: int, reason: str) -> None:
-    option = table.option(column, "int" if all(map(INTEGER.fullmatch, table.columns[column])) else "float")
+    option = table.option(column, "int" if are_integers(table.columns[column]) else "float")
     log.warning(
         "%s: column %r is text, since %s. For numbers, give %s.", table.source, table.names[column], reason, option
     )

@@ -12,6 +12,7 @@ from evosynth.problem.cells import (
     GROUPED,
     INTEGER,
     NUMBERS,
+    are_integers,
     evident_list,
     exact_integer,
     json_lists,
@@ -46,7 +47,7 @@ def column_values(table: Table, column: int, kind: Type) -> Sequence[Value]:
     cells = table.columns[column]
     is_number = kind in (Type.INT, Type.FLOAT) and not table.spelling.is_typed
     mark = "."
-    if is_number and not {",", "."}.isdisjoint("".join(cells)):
+    if is_number and any(map("".join(cells).__contains__, ",.")):
         mark = decimal_mark(table, column) or _presumed_mark(table, cells, kind)
     if (quick := _plain_values(table, cells, kind, mark)) is not None:
         return quick
@@ -102,7 +103,7 @@ def marks_fitting(cell: str) -> set[str]:
 
 
 def _evident_marks(cells: Sequence[str]) -> set[str]:
-    if all(map(INTEGER.fullmatch, cells)):
+    if are_integers(cells):
         return set()
     for mark, pattern in NUMBERS.items():
         if all(map(pattern.fullmatch, cells)):
@@ -135,7 +136,7 @@ def _plain_values(table: Table, cells: Sequence[Value], kind: Type, mark: str) -
             values = list(map(str, cells))
         elif kind is Type.BOOL:
             values = list(map(BOOLEANS.__getitem__, map(str.lower, cells)))
-        elif kind is Type.INT and all(map(INTEGER.fullmatch, cells)):
+        elif kind is Type.INT and are_integers(cells):
             values = list(map(int, cells))
         elif kind is Type.FLOAT and all(map(NUMBERS[mark].fullmatch, cells)):
             values = [float(cell.replace(mark, ".")) for cell in cells]

@@ -96,13 +96,13 @@ def _summarise(results: "Results") -> None:
         _print_cells(part)
         print()
     _print_cells(results)
-    if paper := findings_of(results):
-        print("\nThe paper's claims:")
-        for claim in paper.claims:
-            print(f"{claim.text} [{claim.summary}]")
-        print()
+    paper = findings_of(results)
+    if paper and (claims := [f"{claim.text} [{claim.summary}]" for claim in paper.claims if claim.findings]):
+        print("\nThe paper's claims:", *claims, "", sep="\n")
+    studies = (results, *results.parts.values())
+    done, planned = sum(len(each.runs) for each in studies), sum(each.planned for each in studies)
     failed = f" Failed: {len(results.failures):,}; the report says why." if results.failures else ""
-    print(f"Runs done: {len(results.runs):,} of {results.planned:,}.{failed} Report: {results.folder / REPORT}")
+    print(f"Runs done: {done:,} of {planned:,}.{failed} Report: {results.folder / REPORT}")
 
 
 def _print_cells(results: "Results") -> None:

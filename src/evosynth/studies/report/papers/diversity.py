@@ -81,31 +81,31 @@ def _low(group: _Group) -> Iterator[Claim]:
     )
     yield Claim(
         "4.2",
-        "On Replace Space With Newline, lexicase passes 0.5 by generation 8, or by 4.",
+        "On Replace Space With Newline, lexicase lifts low diversity past 0.5 by generation 8, or by 4.",
         "The median at generation 8 is above 0.5.",
         _medians(spaces, lambda each: each.at("lexicase", 8), Bounds(above=0.5)),
     )
     yield Claim(
         "4.2",
-        "There, tournament does not raise it.",
+        "On Replace Space With Newline, tournament does not raise low diversity.",
         "The median change by the end is below 0.05.",
         _medians(spaces, lambda each: each.change("tournament"), Bounds(below=0.05), "+.2f"),
     )
     yield Claim(
         "4.2",
-        "On Double Letters, lexicase grows to over 0.6, or 0.75.",
+        "On Double Letters, lexicase lifts low diversity to over 0.6, or 0.75.",
         "The median at the end is above 0.6.",
         _medians(letters, lambda each: each.at("lexicase"), Bounds(above=0.6)),
     )
     yield Claim(
         "4.2",
-        "There, tournament raises it somewhat, in one population to over 0.25.",
+        "On Double Letters, tournament raises low diversity somewhat, in one population to over 0.25.",
         "The median change by the end is above 0.",
         _medians(letters, lambda each: each.change("tournament"), POSITIVE, "+.2f"),
     )
     yield Claim(
         "4.2",
-        "There, lexicase has no steep drops.",
+        "On Double Letters, lexicase has no steep drops from low diversity.",
         f"Under a tenth of the runs lose over {_STEEP} in one generation.",
         list(_steep(letters, Bounds(below=0.1))),
     )
@@ -120,7 +120,7 @@ def _crash(group: _Group) -> Iterator[Claim]:
     )
     yield Claim(
         "4.3",
-        "That recovery is gradual.",
+        "After a crash, lexicase makes no rapid recovery.",
         "The median change by generation 5 is below 0.15.",
         _medians(group, lambda each: each.change("lexicase", 5), Bounds(below=0.15), "+.2f"),
     )
@@ -132,7 +132,7 @@ def _crash(group: _Group) -> Iterator[Claim]:
     )
     yield Claim(
         "4.3",
-        "On Replace Space With Newline, tournament drops in the very first generation.",
+        "On Replace Space With Newline, tournament drops in the very first generation after a crash.",
         "The median change by generation 1 is below 0.",
         _medians(_only(group, "crash", SPACES), lambda each: each.change("tournament", 1), NEGATIVE, "+.2f"),
     )

@@ -4,6 +4,8 @@ import calendar
 import itertools
 import os
 import random
+import sys
+import tracemalloc
 from fractions import Fraction
 
 import numpy as np
@@ -17,11 +19,14 @@ from evosynth.api.settings import resolve_settings
 from evosynth.core.keys import Key
 from evosynth.core.types import Column, Signature, Type
 from evosynth.core.words import decode
-from evosynth.core.workers import Workers
+from evosynth.core.workers import StoppedError, Workers
+from evosynth.derivation import lines
 from evosynth.derivation.assembly import assemble
 from evosynth.derivation.bank import Bank
+from evosynth.derivation.goal import Goal
 from evosynth.derivation.lines import coefficients, roundest
 from evosynth.derivation.seeding import STAGES, Stage, scope_of
+from evosynth.derivation.terms import Argument, Element, call, loop
 from evosynth.export.from_register import lower
 from evosynth.export.python import write_python
 from evosynth.problem.examples import Examples
@@ -214,6 +219,87 @@ def test_edge_values_give_valid_seeds_or_none(seed):
         code = engine.code(seeds[[index]])
         assert RegisterEngine.load(code.to_json(), given.signature) == code
         compile(code.export("python", "f"), "f", "exec")
+
+
+def test_the_search_for_many_coefficients_ends(monkeypatch):
+    """Least squares comes near enough to go on at each coefficient, and too far off at the last."""
+    generator = np.random.default_rng(8)
+    columns = generator.uniform(1, 500, (20, 60))
+    noise = np.linalg.qr(columns.T, mode="complete")[0][:, 20:] @ generator.normal(size=40)
+    wanted = generator.uniform(1, 9, 20) @ columns + noise / np.abs(noise).max() * 1.5
+    visits, simple_ratios = itertools.count(), lines.simple_ratios
+
+    def counted(estimate):
+        assert next(visits) < 2000
+        return simple_ratios(estimate)
+
+    monkeypatch.setattr(lines, "simple_ratios", counted)
+    found = coefficients(columns, wanted, np.ones(60))
+    assert found is None or np.abs([ratio.value for ratio in found] @ columns - wanted).max() < 1.001
+
+
+@pytest.mark.parametrize("huge", [1.6e308, sys.float_info.max, -sys.float_info.max])
+def test_the_largest_floats_can_be_outputs(huge):
+    rows = [(key, value) for key, value in zip("abcd" * 3, (huge, 2.5, 7.0, huge / 3) * 3, strict=True)]
+    engine = engine_for(from_python([((key, place), value) for place, (key, value) in enumerate(rows)]))
+    assert engine.machine.derived(Stage(600_000, 400, 1, 1.0), Key(1), Workers())[1] > 0
+
+
+def test_a_part_is_evolved_from_no_more_inputs_than_a_program_can_have():
+    generator = random.Random(9)
+    inputs = [tuple(generator.randint(0, 99) for _ in range(64)) for _ in range(20)]
+    machine = engine_for(from_python([(row, (row[0] + row[1], generator.randint(0, 999))) for row in inputs])).machine
+    widths = []
+    machine._breed = lambda examples, *_: widths.append(len(examples.signature.inputs)) or (None, 1, 0)
+    machine.derived(Stage(6_000_000, 400, 0, 1.0, breeds=True), Key(1), Workers())
+    assert max(widths) == 64
+
+
+def test_nested_loops_over_long_lists_take_little_memory():
+    examples = from_python([(list(range(start, start + 200)), 0) for start in range(5)])
+    scope, numbers = scope_of(engine_for(examples).machine, examples.rows), Argument(0, Type.INTS)
+    outer, inner = Element(numbers, 1, Type.INT), Element(numbers, 2, Type.INT)
+    ranks = loop((outer,), call("count_true", loop((inner,), call("less", inner, outer))))
+    tracemalloc.start()
+    try:
+        assert scope.values(ranks) == [list(range(200))] * 5
+        assert tracemalloc.get_traced_memory()[1] < 2**27
+    finally:
+        tracemalloc.stop()
+
+
+def test_checking_a_term_keeps_no_copy_of_the_goal():
+    examples = from_python([("a" * count, "b" * 300) for count in range(30)])
+    scope = scope_of(engine_for(examples).machine, examples.rows)
+    tracemalloc.start()
+    try:
+        assert all(Goal.of(Type.STR, ["b" * 300] * 30).missed(Argument(0, Type.STR), scope).all() for _ in range(100))
+        assert tracemalloc.get_traced_memory()[0] < 2**20
+    finally:
+        tracemalloc.stop()
+
+
+def marked(n: int) -> str:
+    import builtins
+
+    return builtins.on_call(n)
+
+
+def test_a_bank_stops_between_candidates_that_call_a_linked_function(monkeypatch):
+    workers, calls = Workers(), []
+
+    def on_call(n):
+        calls.append(n)
+        if len(calls) == 1000:
+            workers.stop.set()
+        return f"<{n}>"
+
+    monkeypatch.setattr("builtins.on_call", on_call, raising=False)
+    examples = from_python(rows_of("numerals", 20, seed=1))
+    machine = engine_for(examples, link=[marked], operations=["integers"]).machine
+    with pytest.raises(StoppedError):
+        Bank(scope_of(machine, examples.rows), machine.language.candidates, Type.STR, 10_000_000, workers)
+    assert len(calls) < 1000 + len(examples)
 
 
 def test_choosing_a_method_of_evolution_turns_it_off_unless_it_is_asked_for():

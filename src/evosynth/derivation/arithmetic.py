@@ -4,21 +4,23 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from evosynth.core.population import Indices
 from evosynth.core.types import Type
+from evosynth.derivation.bank import heed_stop
 from evosynth.derivation.goal import Goal
 from evosynth.derivation.lines import Numbers, as_float, plus, roundest, simple_ratios, weighted_sums
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import Call, Term, call, literal
+from evosynth.derivation.terms import NUMBERS, Term, call, is_call, literal
 
 _FEATURES, _PARTNERS, _BASES = 6000, 100, 8
 _TRIED = 5
 _LARGEST_EXPONENT = 500
 _TERM_COST = 4
+_LEAST_FOR_A_FACTOR, _LEAST_FOR_A_POWER = 15, 20
 _SPARE_ROWS = 2
 _LARGEST = 2.0**50
 _ROUNDINGS = {"nearest": 0.0, "floor": 0.5, "ceiling": -0.5}
@@ -34,17 +36,20 @@ class Features(NamedTuple):
 
 
 def features_of(task: Task) -> Features:
-    if ("features", task.rows) not in task.solver.kept:
-        entries = task.bank.cheapest((Type.INT, Type.FLOAT), task.rows, _FEATURES)
-        columns = task.bank.numbers(entries)[:, task.sampled.matters]
-        sizes = np.abs(columns).max(axis=1, initial=0)
-        usable = (sizes < _LARGEST) & (np.ptp(np.clip(columns, -_LARGEST, _LARGEST), axis=1) > 1e-9 * sizes + 1e-30)
-        entries, columns = entries[usable], columns[usable]
-        directions = _unit(columns - columns.mean(axis=1, keepdims=True))
-        marks = np.round(np.abs(directions @ np.sqrt(np.arange(2.0, 2 + columns.shape[1]))), 10)
-        first = np.sort(np.unique(marks, return_index=True)[1])
-        task.solver.kept["features", task.rows] = Features(entries[first], columns[first], directions[first])
-    return cast(Features, task.solver.kept["features", task.rows])
+    return task.solver.kept(("features", task.rows), lambda: _features(task))
+
+
+def _features(task: Task) -> Features:
+    entries = task.bank.cheapest(NUMBERS, task.rows, _FEATURES)
+    columns = task.bank.numbers(entries)[:, task.sampled.matters]
+    sizes = np.abs(columns).max(axis=1, initial=0)
+    usable = (sizes < _LARGEST) & (np.ptp(np.clip(columns, -_LARGEST, _LARGEST), axis=1) > 1e-9 * sizes + 1e-30)
+    entries, columns = entries[usable], columns[usable]
+    directions = _unit(columns - columns.mean(axis=1, keepdims=True))
+    # Columns that are linear in each other have one direction, and so the same length along any fixed vector.
+    marks = np.round(np.abs(directions @ np.sqrt(np.arange(2.0, 2 + columns.shape[1]))), 10)
+    first = np.sort(np.unique(marks, return_index=True)[1])
+    return Features(entries[first], columns[first], directions[first])
 
 
 def targets(goal: Goal) -> tuple[Numbers, Numbers]:
@@ -76,6 +81,7 @@ def sums(task: Task) -> Iterator[Term]:
     may_combine = not task.sampled.is_categorical
     for base in bases[: None if task.depth else 3] if may_combine else [()]:
         for chosen in _completions(features.directions, costs, base, wanted, slack, may_combine):
+            heed_stop(task.solver.effort.workers)
             if costs[list(chosen[len(base) :])].sum() < task.bound + _TERM_COST:
                 terms = [task.bank.term(entry) for entry in features.entries[list(chosen)].tolist()]
                 # Terms that are picked from thousands fit by accident more often than their costs say.
@@ -184,28 +190,23 @@ def remainders(task: Task) -> Iterator[Term]:
 def factors(task: Task) -> Iterator[Term]:
     """An easier goal, times or over a given number."""
     goal = task.goal
-    givens = (
-        [term for term in task.scope.givens if term.type in (Type.INT, Type.FLOAT)]
-        if is_numeric(goal) and task.bound > 15
-        else []
-    )
-    wanted = np.array(goal.filled)
-    counts = [term for term in givens if isinstance(term, Call) and term.variant.operation.name == "size"]
-    for given in map(
-        as_float, givens[: 3 * task.depth + 1] + [plus(count, -less) for count in counts for less in (1, 2)]
-    ):
+    if not is_numeric(goal) or task.bound <= _LEAST_FOR_A_FACTOR:
+        return
+    givens, wanted = [term for term in task.scope.givens if term.type in NUMBERS], np.array(goal.filled)
+    lessened = [plus(term, -less) for term in givens if is_call(term, "size") for less in (1, 2)]
+    for given in map(as_float, givens[: 3 * task.depth + 1] + lessened):
         column = np.array([value or np.nan for value in task.scope.values(given)])
         for name, scale in (("float_multiply", 1 / column), ("float_divide", column)):
             if rest := task.part(_numbers(goal, wanted * scale, goal.slack * np.abs(scale)), 4):
                 # Floats round by their order, and a flat product is the order that people write.
-                product = call(name, *(given, rest)[:: 1 if name == "float_multiply" else -1])
+                product = call(name, given, rest) if name == "float_multiply" else call(name, rest, given)
                 yield replace(product, cost=product.cost + 2 * _TERM_COST)
 
 
 def powers(task: Task) -> Iterator[Term]:
     """The square root of an easier goal, or such a goal to the power of a given number."""
     goal, wanted = task.goal, np.array(task.goal.filled)
-    if not is_numeric(goal) or min(goal.known) < 0 or task.bound < 20:
+    if not is_numeric(goal) or min(goal.known) < 0 or task.bound < _LEAST_FOR_A_POWER:
         return
     if task.depth > 1 and (square := task.part(_numbers(goal, wanted**2, goal.slack * (2 * wanted + goal.slack)), 4)):
         yield call("square_root", square)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from evosynth.core.types import Type
-from evosynth.derivation.terms import Argument, Call, Choice, Element, Literal, Loop, Term, may_fault, walk
+from evosynth.derivation.terms import Argument, Call, Choice, Element, Literal, Loop, Term, is_call, may_fault, walk
 from evosynth.register.program import Constant, Input, Instruction, Operand, Program, Register, flattened
 from evosynth.register.variants import OPCODES, VARIANTS, Form, Variant, opcode_of
 
@@ -36,14 +36,7 @@ class _Writer:
 
     def operand(self, term: Term, target: Register | None = None) -> Operand:
         """Where the term's value is, which is `target` if that is given."""
-        ready = (
-            Input(term.position)
-            if isinstance(term, Argument)
-            else term.constant
-            if isinstance(term, Literal)
-            else self._known.get(term)
-        )
-        if ready:
+        if ready := self._ready(term):
             return self._emit(_variant("copy", term.type), [ready], target) if target else ready
         result = target or self._fresh(term.type)
         match term:
@@ -57,6 +50,11 @@ class _Writer:
                 self._loop(term, result)
         self._known[term] = result
         return result
+
+    def _ready(self, term: Term) -> Operand | None:
+        if isinstance(term, Argument):
+            return Input(term.position)
+        return term.constant if isinstance(term, Literal) else self._known.get(term)
 
     def _fresh(self, kind: Type) -> Register:
         return Register(kind, next(self._numbers))
@@ -139,7 +137,7 @@ class _Writer:
 
 
 def _is_place(element: Element) -> bool:
-    return isinstance(element.source, Call) and element.source.variant.operation.name == "positions"
+    return is_call(element.source, "positions")
 
 
 def _variant(name: str, item: Type, form: Form = Form.PLAIN) -> Variant:

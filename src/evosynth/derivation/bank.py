@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from evosynth.core.callbacks import raise_pending
 from evosynth.core.population import Indices
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.core.words import MAX_LENGTH, decode
@@ -20,11 +21,10 @@ from evosynth.derivation.terms import COMMONEST_WEIGHT, Call, Literal, Term, wal
 from evosynth.primitives.operation import Operation, Role
 from evosynth.register.features import Features
 from evosynth.register.language import Candidate, roles_of
-from evosynth.register.variants import Form, variants_with
+from evosynth.register.variants import VARIANTS, Form, variants_with
 from evosynth.register.weights import oddness, variant_weights
 
-MOST_ROWS = 63
-_DEAREST_CONSTANT = 9
+_DEAREST_CONSTANT, _DEAREST_GIVEN = 9, 4
 _MOST_ENTRIES, _MOST_HEAP = 150_000, 6_000_000
 _LEFT_TO_STRATEGIES = ("copy", "choose")
 
@@ -82,8 +82,8 @@ class Bank:
 
     def agreement(self, entries: Indices, goal: Goal) -> Indices:
         """For each entry, the set of rows on which it gives what the goal asks for there."""
-        masks, wanted = np.empty(len(entries), np.int64), self.scope.runtime.store.encode(goal.filled, goal.type)
-        kernels.agreement(goal.type.value, self.words, entries, wanted, goal.slack, masks)
+        masks = np.empty(len(entries), np.int64)
+        kernels.agreement(goal.type.value, self.words, entries, goal.words, goal.slack, masks)
         return masks & self.valid[entries] & row_set(goal.matters)
 
     def _add_constants(self, constants: list[tuple[Role, Type, int, Candidate]]) -> None:
@@ -101,23 +101,42 @@ class Bank:
 
     def _enumerate(self, rules: dict[Type, NDArray[np.void]], work: int, workers: Workers) -> None:
         growth, tried = self._growth, 1
-        tables = self.scope.runtime.dispatch, self._entries, self.words, self._seen, self._arena
         for cost in range(1, MOST_COST + 1):
-            growth["stride"] = 0
-            waiting = sum(kernels.grow(self._growths, each, cost, *tables) for each in rules.values())
+            waiting = sum(self._grow(each, cost, stride=0) for each in rules.values())
             # The last cost that the work reaches is thinned evenly, so that no type is left out.
             expected = waiting * max(CALL_WORK * len(self.scope), (work - int(growth["work"])) / tried)
-            stride = growth["stride"] = max(1, round(expected / growth["work"]))
+            stride = max(1, round(expected / growth["work"]))
             for kind in Type:
-                if workers.stop.is_set():
-                    raise StoppedError
+                heed_stop(workers)
                 first = int(growth["count"])
                 self._add_givens(kind, cost)
-                kernels.grow(self._growths, rules[kind], cost, *tables)
+                linked = rules[kind]["opcode"].searchsorted(len(VARIANTS))
+                self._grow(rules[kind][:linked], cost, stride)
+                if linked < len(rules[kind]):
+                    self._grow_one_by_one(rules[kind][linked:], cost, stride, workers)
                 growth["runs"][COMPUTED, kind, cost] = first, growth["count"] - first
             tried += waiting
-            if stride > 1 or growth["work"] <= 0 or growth["count"] == len(self._entries):
+            if stride > 1 or self._is_spent():
                 return
+
+    def _is_spent(self) -> bool:
+        return bool(self._growth["work"] <= 0 or self._growth["count"] == len(self._entries))
+
+    def _grow(self, rules: NDArray[np.void], cost: int, stride: int) -> int:
+        """Try one candidate in `stride`, or none at zero. Gives the number that there are."""
+        self._growth["stride"] = stride
+        tables = self.scope.runtime.dispatch, self._entries, self.words, self._seen, self._arena
+        return kernels.grow(self._growths, rules, cost, *tables)
+
+    def _grow_one_by_one(self, rules: NDArray[np.void], cost: int, stride: int, workers: Workers) -> None:
+        """The same as `_grow`, for linked functions: their fuel says nothing of how long they take."""
+        place, waiting = int(self._growth["skip"]), self._grow(rules, cost, stride=0)
+        while place < waiting and not self._is_spent():
+            heed_stop(workers)
+            self._growth["skip"] = place
+            self._grow(rules, cost, stride=waiting)
+            place += stride
+        self._growth["skip"] = max(0, place - waiting)
 
     def _add_givens(self, kind: Type, cost: int) -> None:
         for term, words in self.scope.givens.items():
@@ -131,7 +150,13 @@ class Bank:
     def _price(self, given: Term) -> int:
         """What a loop does not go over is used less often in it."""
         is_outer = self.scope.level > max(getattr(part, "level", 0) for part in walk(given))
-        return min(round(given.cost), 4) + is_outer
+        return min(round(given.cost), _DEAREST_GIVEN) + is_outer
+
+
+def heed_stop(workers: Workers) -> None:
+    raise_pending()  # such as Ctrl-C inside a linked function
+    if workers.stop.is_set():
+        raise StoppedError
 
 
 def row_set(flags: NDArray[np.bool_]) -> int:
@@ -158,7 +183,7 @@ def _priced(candidates: Sequence[Candidate]) -> list[tuple[Role, Type, int, Cand
 
 @functools.lru_cache(64)
 def _rules(present: frozenset[Type], added: tuple[Operation, ...], features: Features) -> dict[Type, NDArray[np.void]]:
-    """By the type that they give."""
+    """By the type that they give, in order of opcode."""
     variants = variants_with(added)
     columns = tuple(Column("", Type.STR if kind is Type.CHAR else kind) for kind in present)
     rules: dict[Type, list[tuple[object, ...]]] = {kind: [] for kind in Type}

@@ -14,9 +14,10 @@ import numpy as np
 
 from evosynth.core.types import Type, Value
 from evosynth.derivation import kernels
+from evosynth.derivation.bank import heed_stop
 from evosynth.derivation.goal import Goal
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import Call, Term, call, children, joined, lengthens, literal
+from evosynth.derivation.terms import Call, Term, call, children, item_of, joined, lengthens, literal
 from evosynth.register.variants import Form
 
 _STATES, _EDGES = 120, 40
@@ -24,6 +25,7 @@ _JOINT_COST, _ROUNDABOUT_COST, _SLICE_COST = 2, 6, 10
 _ITEM_BITS = 2
 """What the search expects an item that is still to be covered to cost."""
 _LONGEST_LITERAL, _LEAST_FOR_A_CUT = 80, 10
+_LAST_DIGITS = re.compile(r"\.*\d[\d.]*$")
 _FIRST_NUMBER = re.compile(r"(\D*?)((?<!\w)-\d+|\d+)((?:,\d\d\d)*(?:\.\d+)?)")
 
 
@@ -41,15 +43,16 @@ def pieces(task: Task) -> Iterator[Term]:
 
 def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
     """For the places in the goal's values that were reached, how."""
-    if ("paths", task.goal.key) in task.solver.kept:
-        return task.solver.kept["paths", task.goal.key]  # type: ignore[return-value]
+    return task.solver.kept(("paths", task.goal.key), lambda: _explored(task))
+
+
+def _explored(task: Task) -> dict[tuple[int, ...], _Path]:
     bank, goal = task.bank, task.sampled
     rows, values = np.flatnonzero(goal.matters), goal.known
-    wanted = bank.scope.runtime.store.encode(goal.filled, goal.type)
 
     def lying_at(entries: np.ndarray, places: Sequence[int]) -> np.ndarray:
         found = np.empty(len(entries), np.bool_)
-        kernels.pieces(goal.type.value, bank.words, entries, wanted, rows, np.array(places, np.int64), found)
+        kernels.pieces(goal.type.value, bank.words, entries, goal.words, rows, np.array(places, np.int64), found)
         return entries[found]
 
     @functools.cache
@@ -69,6 +72,7 @@ def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
     while waiting and len(done) < _STATES and (places := heapq.heappop(waiting)[1]) != whole:
         if places in done:
             continue
+        heed_stop(task.solver.effort.workers)
         done.add(places)
         path, following = paths[places], lying_at(entries, places)[:_EDGES]
         onward = (bank.lengths(following)[:, rows] + places).tolist()
@@ -91,7 +95,6 @@ def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
             if reached not in paths or total < paths[reached].cost:
                 paths[reached] = _Path(total, (*path.parts, piece))
                 heapq.heappush(waiting, (total - _ITEM_BITS * sum(reached) / len(rows), reached))
-    task.solver.kept["paths", task.goal.key] = paths
     return paths
 
 
@@ -147,9 +150,9 @@ def _cuts(task: Task) -> Iterator[tuple[Goal, Goal]]:
     if all(value[:1] == values[0][:1] and not value[:1].isalnum() for value in values):
         yield at(lambda value: len(value) - len(value.lstrip(value[:1])))
     # A digit that all numbers happen to share belongs to the number.
-    if start := re.sub(r"[\d.]*\d[\d.]*$", "", _shared_start(values)):
+    if start := _LAST_DIGITS.sub("", _shared_start(values)):
         yield at(lambda _: len(start))
-    if end := re.sub(r"[\d.]*\d[\d.]*$", "", _shared_start([value[::-1] for value in values])):
+    if end := _LAST_DIGITS.sub("", _shared_start([value[::-1] for value in values])):
         yield at(lambda value: len(value) - len(end))
     ends = {value: len(match[1]) or match.end() for value in values if (match := _FIRST_NUMBER.match(value))}
     if len(ends) == goal.variety:
@@ -173,8 +176,7 @@ def _after_pieces(task: Task) -> Iterator[tuple[Goal, Goal]]:
 
 
 def single_item(task: Task) -> Iterator[Term]:
-    item = task.goal.type.element
-    assert item is not None
+    item = item_of(task.goal.type)
     is_single = all(len(value) == 1 for value in task.goal.known)
     if is_single and (term := task.part(task.goal.changed(lambda value: value[0], item), 2, deeper=False)):
         yield call("singleton", term, item=item)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,25 @@ from evosynth.derivation.bank import row_flags, row_set
 from evosynth.derivation.goal import hashable
 from evosynth.derivation.lines import roundest, weighted_sums
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import CHOICE_COST, Argument, Choice, Literal, Term, call, choice, literal, may_fault
+from evosynth.derivation.terms import (
+    CHOICE_COST,
+    NUMBERS,
+    Argument,
+    Choice,
+    Literal,
+    Term,
+    call,
+    choice,
+    literal,
+    may_fault,
+    on_numbers,
+)
 
 LEAST_SUPPORT = 2
 """A branch or a table's entry for one example would only memorise it."""
 _SPECIALISTS, _LINE_FEATURES, _LINES = 8, 40, 5
 _CONDITIONS, _THRESHOLD_FEATURES = 4000, 200
+_BOOLEAN_SPECIALISTS, _LINE_CANDIDATES, _FEW_ROWS = 200, 400, 4
 _THRESHOLD_COST, _DOUBT = 1.5, 1.7
 _ALLOWANCE = 12
 """How much more a branch may cost than the evidence for it."""
@@ -69,11 +82,11 @@ def _branches(task: Task) -> Iterator[Term]:
         words, valid = task.scope.words(branch.condition)
         others = task.goal.only(valid & ((words != 0) != branch.holds))
         spent = CHOICE_COST + branch.condition.cost + branch.specialist.cost
-        if _is_supported(task, others.matters) and (
-            rest := task.part(others, spent, deeper=task.depth > 0 and len(others.known) < 4)
-        ):
+        deeper = task.depth > 0 and len(others.known) < _FEW_ROWS
+        if _is_supported(task, others.matters) and (rest := task.part(others, spent, deeper)):
             yield from _extremes(branch.specialist, rest)
-            yield _chosen(branch.condition, *(branch.specialist, rest)[:: 1 if branch.holds else -1])
+            chosen, other = (branch.specialist, rest) if branch.holds else (rest, branch.specialist)
+            yield _chosen(branch.condition, chosen, other)
 
 
 def _for_nothing(task: Task) -> Iterator[Term]:
@@ -109,8 +122,8 @@ def _is_supported(task: Task, rows: np.ndarray) -> bool:
 
 def _extremes(a: Term, b: Term) -> Iterator[Term]:
     """Where two lines cross is a better place to change from one to the other than any guessed threshold."""
-    if a.type in (Type.INT, Type.FLOAT):
-        yield from (call("float_" * (a.type is Type.FLOAT) + name, a, b) for name in ("minimum", "maximum"))
+    if a.type in NUMBERS:
+        yield from (on_numbers(name, a, b) for name in ("minimum", "maximum"))
 
 
 def _chosen(condition: Term, chosen: Term, other: Term) -> Term:
@@ -124,7 +137,7 @@ def _chosen(condition: Term, chosen: Term, other: Term) -> Term:
 
 def _specialists(task: Task, row_bits: float) -> list[_Specialist]:
     bank, goal = task.bank, task.sampled
-    entries = bank.of(goal.type) if goal.type is not Type.BOOL else bank.of(goal.type)[:200]
+    entries = bank.of(goal.type)[: _BOOLEAN_SPECIALISTS if goal.type is Type.BOOL else None]
     masks, first = np.unique(bank.agreement(entries, goal), return_index=True)
     gains = np.bitwise_count(masks) * row_bits - bank.costs[entries[first]]
     best = np.argsort(-gains, kind="stable")[:_SPECIALISTS].tolist()
@@ -132,7 +145,7 @@ def _specialists(task: Task, row_bits: float) -> list[_Specialist]:
     for value, _ in Counter(map(hashable, goal.known)).most_common(_SPECIALISTS):
         rows = row_set(np.array([hashable(each) == value for each in goal.values]))
         found.append(_Specialist(literal(list(value) if isinstance(value, tuple) else value, goal.type), rows))
-    if goal.type in (Type.INT, Type.FLOAT) and is_numeric(goal):
+    if goal.type in NUMBERS and is_numeric(goal):
         found += [
             _Specialist(term, task.rows & ~row_set(goal.missed(term, bank.scope))) for term in _lines(task, row_bits)
         ]
@@ -165,7 +178,7 @@ def _lines(task: Task, row_bits: float) -> Iterator[Term]:
     spare = on_line.sum(axis=2) - np.repeat([1, 2, 2], len(wanted))
     gains = np.where(spare > 0, spare * row_bits - task.bank.costs[features.entries[: len(x)], None], -np.inf)
     taken: list[int] = []
-    for place in np.argsort(-gains, axis=None, kind="stable")[:400].tolist():
+    for place in np.argsort(-gains, axis=None, kind="stable")[:_LINE_CANDIDATES].tolist():
         feature, line = divmod(place, gains.shape[1])
         rows = on_line[feature, line]
         if gains[feature, line] == -np.inf or len(taken) == _LINES:
@@ -179,12 +192,14 @@ def _lines(task: Task, row_bits: float) -> Iterator[Term]:
 
 def _conditions(task: Task) -> tuple[Indices, Indices]:
     """The cheapest entry for each way to divide the rows, and the set on which it holds."""
-    if ("conditions", task.rows) not in task.solver.kept:
+
+    def work_out() -> tuple[Indices, Indices]:
         entries = task.bank.of(Type.BOOL, task.rows)[:_CONDITIONS]
         masks = task.bank.words[entries] @ (1 << np.arange(len(task.bank.scope))) & task.rows
         first = np.sort(np.unique(np.minimum(masks, task.rows & ~masks), return_index=True)[1])
-        task.solver.kept["conditions", task.rows] = entries[first], masks[first]
-    return cast(tuple[Indices, Indices], task.solver.kept["conditions", task.rows])
+        return entries[first], masks[first]
+
+    return task.solver.kept(("conditions", task.rows), work_out)
 
 
 def _guarded(task: Task, specialist: _Specialist, row_bits: float) -> Iterator[_Branch]:
@@ -230,5 +245,6 @@ def _beyond(feature: Term, sign: int, outside: float, inside: float) -> Term:
     bound = literal(sign * edge + 0.0 if is_float else int(sign * edge), feature.type)
     # Where the examples leave it open, the edge itself belongs to the higher side.
     is_strict = edge == outside or (sign < 0 and edge != inside)
-    test = call("float_" * is_float + ("less" if is_strict else "at_most"), *(bound, feature)[::sign])
+    lower, higher = (bound, feature) if sign > 0 else (feature, bound)
+    test = on_numbers("less" if is_strict else "at_most", lower, higher)
     return replace(test, cost=test.cost + _THRESHOLD_COST)

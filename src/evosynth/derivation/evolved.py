@@ -8,28 +8,25 @@ from evosynth.core.types import Column, Signature, Type
 from evosynth.derivation.solver import Task
 from evosynth.derivation.terms import Argument, Call, Element, Term, choice, literal
 from evosynth.problem.examples import Example, Examples
+from evosynth.problem.limits import MOST_INPUTS
 from evosynth.register.program import Constant, Input, Instruction, Operand, Program
 from evosynth.register.variants import Form
 from evosynth.register.weights import instruction_cost
 
 _LEAST_BOUND = 25
 _SIZE_FOR_A_BIT = 3
+_STEPS_FOR_A_GENERATION = 3
 
 
 def evolved(task: Task) -> Iterator[Term]:
     """Only for a goal that could not be split any further, and never for rows that a branch has picked."""
     effort, scope, goal = task.solver.effort, task.scope, task.goal
     is_whole = not scope.level and goal is effort.whole
-    if (
-        not effort.breed
-        or scope.level > 1
-        or effort.may_branch
-        or is_whole
-        or task.is_served
-        or task.bound < _LEAST_BOUND
-    ):
+    is_open = not (is_whole or task.is_served or effort.may_branch)
+    if not effort.breed or not is_open or scope.level > 1 or task.bound < _LEAST_BOUND:
         return
     givens = [term for term in scope.givens if isinstance(term, Argument | Element) or term in effort.outputs]
+    givens = givens[:MOST_INPUTS]
     rows = np.flatnonzero(goal.matters)
     inputs = zip(*map(scope.on(rows).values, givens), strict=True)
     signature = Signature(tuple(Column("", term.type) for term in givens), (Column("", goal.type),))
@@ -37,7 +34,7 @@ def evolved(task: Task) -> Iterator[Term]:
     effort.bred += 1
     program, generations, executions = effort.breed(examples, effort.key.child(effort.bred), effort.workers)
     effort.executions += executions
-    effort.step(3 * generations)
+    effort.step(_STEPS_FOR_A_GENERATION * generations)
     if program:
         yield as_term(program, givens)
 

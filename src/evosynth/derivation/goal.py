@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from evosynth.core.population import Indices
 from evosynth.core.types import Type, Value
+from evosynth.core.words import Store
 from evosynth.derivation.kernels import agreement
 from evosynth.derivation.scope import Flags, Scope
 from evosynth.derivation.terms import Term, bits
 from evosynth.problem.examples import Examples
 
+MOST_ROWS = 63
+"""A set of this many rows is one word."""
 _MOST_SUPPORT, _MOST_CLASSES = 4, 6
 _AMPLE_ROWS = 300
 _MOST_BITS = 12
@@ -26,7 +29,7 @@ def hashable(value: Value) -> Hashable:
     return tuple(value) if isinstance(value, list) else value
 
 
-def _single(value: Value) -> float:
+def _bits_if_seen_once(value: Value) -> float:
     if isinstance(value, str | tuple):
         return min(_MOST_BITS, 4 * len(value) + 2 * isinstance(value, tuple))
     return min(_MOST_BITS, bits(value))
@@ -39,6 +42,7 @@ class Goal:
     """None where any value will do."""
     slack: NDArray[np.float64]
     """For each row, how far off a float may be."""
+    _store: Store = field(default_factory=Store, init=False)
 
     @staticmethod
     def of(kind: Type, values: Sequence[Value], absolute: float = 0.0, relative: float = 0.0) -> "Goal":
@@ -64,6 +68,11 @@ class Goal:
         return [self.type.zero if value is None else value for value in self.values]
 
     @cached_property
+    def words(self) -> Indices:
+        """They are valid while the goal lives."""
+        return self._store.encode(self.filled, self.type)
+
+    @cached_property
     def variety(self) -> int:
         """The number of different values."""
         return len(set(map(hashable, self.known)))
@@ -85,10 +94,10 @@ class Goal:
 
     def missed(self, term: Term, scope: Scope) -> Flags:
         words, valid = scope.words(term)
-        wanted, agrees = scope.runtime.store.encode(self.filled, self.type), np.empty(len(scope), np.bool_)
+        wanted, agrees = self.words, np.empty(len(scope), np.bool_)
         mask, entry = np.empty(1, np.int64), np.zeros(1, np.int64)
-        for start in range(0, len(scope), 63):  # a set of rows is one word
-            part = slice(start, start + 63)
+        for start in range(0, len(scope), MOST_ROWS):
+            part = slice(start, start + MOST_ROWS)
             agreement(
                 self.type.value, np.ascontiguousarray(words[None, part]), entry, wanted[part], self.slack[part], mask
             )
@@ -102,7 +111,7 @@ class Goal:
             counts[hashable(value)] += weight
         total = counts.total()
         return sum(
-            bits(value) + count * math.log2(total / count) if count > 1 else _single(value)
+            bits(value) + count * math.log2(total / count) if count > 1 else _bits_if_seen_once(value)
             for value, count in counts.items()
         )
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from evosynth.core.types import Type
 from evosynth.derivation.lines import plus
 from evosynth.derivation.scope import Scope
-from evosynth.derivation.terms import Argument, Call, Element, Term, call, lifted, literal
+from evosynth.derivation.terms import Argument, Element, Term, call, is_call, lifted, literal, on_numbers
 from evosynth.register.variants import Form
 
 _MOST, _MOST_FIELDS, _MOST_MARKS = 24, 6, 3
@@ -37,13 +37,8 @@ def _landmarks(given: Term, scope: Scope) -> Iterator[Term]:
     if (item := given.type.element) is Type.INT or item is Type.FLOAT:
         summaries = {name: replace(call(name, given, item=item), cost=3) for name in _SUMMARIES}
         yield from summaries.values()
-        subtract = "float_subtract" if item is Type.FLOAT else "subtract"
-        yield replace(call(subtract, summaries["highest"], summaries["lowest"]), cost=4)
-    if (
-        isinstance(given, Element)
-        and isinstance(given.source, Call)
-        and given.source.variant.operation.name == "positions"
-    ):
+        yield replace(on_numbers("subtract", summaries["highest"], summaries["lowest"]), cost=4)
+    if isinstance(given, Element) and is_call(given.source, "positions"):
         whole, item = given.source.operands[0], given.source.variant.item
         yield from (replace(call(name, whole, given, item=item), cost=3) for name in ("drop", "take"))
         yield from (replace(call(name, whole, plus(given, 1), item=item), cost=4) for name in ("drop", "take"))

@@ -1,7 +1,9 @@
 """The simplest coefficients with which a weighted sum of terms meets a numeric goal."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
@@ -9,16 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosynth.core.types import Type
-from evosynth.derivation.terms import Literal, Term, bits, call, literal
+from evosynth.derivation.terms import Literal, Term, bits, call, literal, on_numbers
 
 Numbers: TypeAlias = NDArray[np.float64]
 
 _MOST_DIGITS = 7
 _LARGEST_DENOMINATOR = 12
+_PI_COST = 5
 _LARGEST = 1e15
 _LOOSE = 1.8
 """Least squares can miss a row by more than the best line does."""
 _BRANCHES = 3
+_MOST_VISITS = sum(_BRANCHES**fixed for fixed in range(7))
+"""Every choice is tried for up to seven coefficients. With more there could be no end to them."""
+_LARGEST_ROUNDED = 1e300
+"""Rounding a larger number may overflow."""
 
 
 class Ratio(NamedTuple):
@@ -38,6 +45,8 @@ def roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` to `high`; of several, the nearest to the middle."""
     if low <= 0 <= high:
         return 0.0
+    if max(-low, high) > _LARGEST_ROUNDED:
+        return float(min(low, high, key=abs))
     middle = float(low / 2 + high / 2)
     first = math.floor(math.log10(max(abs(low), abs(high))))
     for places in range(-first - 1, 16 - first):
@@ -70,14 +79,15 @@ def simple_ratios(estimate: float) -> list[Ratio]:
 
 def coefficients(columns: Numbers, wanted: Numbers, slack: Numbers) -> list[Ratio] | None:
     """One for each column, such that their sum is within the slack of what is wanted on every row."""
-    columns, wanted = columns / slack, wanted / slack
-    return _rounded(columns, wanted)
+    return _rounded(columns / slack, wanted / slack, itertools.count())
 
 
-def _rounded(columns: Numbers, wanted: Numbers) -> list[Ratio] | None:
+def _rounded(columns: Numbers, wanted: Numbers, visits: Iterator[int]) -> list[Ratio] | None:
     """Fix the first coefficient at a simple value that leaves the others a chance, and go on to them."""
     if not len(columns):
         return []
+    if next(visits) >= _MOST_VISITS:
+        return None
     scales = np.abs(columns).max(axis=1, keepdims=True) + 1e-300
     basis = np.linalg.qr((columns[1:] / scales[1:]).T)[0]
     first, rest = (vector - basis @ (basis.T @ vector) for vector in (columns[0], wanted))
@@ -85,7 +95,7 @@ def _rounded(columns: Numbers, wanted: Numbers) -> list[Ratio] | None:
     ratios = simple_ratios(0.0 if is_spare else float(first @ rest / (first @ first)))
     misses = np.abs(rest - np.outer([ratio.value for ratio in ratios], first)).max(axis=1)
     for index in np.flatnonzero(misses <= (_LOOSE if len(columns) > 1 else 1 + 1e-7))[:_BRANCHES]:
-        others = _rounded(columns[1:], wanted - ratios[index].value * columns[0])
+        others = _rounded(columns[1:], wanted - ratios[index].value * columns[0], visits)
         if others is not None:
             return [ratios[index], *others]
     return None
@@ -123,25 +133,29 @@ def _summed(parts: list[tuple[Term | None, Ratio]], kind: Type) -> Iterator[Term
     is_whole = all(ratio.value.is_integer() and (not term or term.type is Type.INT) for term, ratio in parts)
     if not parts or (kind is Type.INT and not is_whole):
         return
-    prefix, total = "float_" * (kind is Type.FLOAT), None
+    total = None
     for term, ratio in parts:
         is_taken_off = total is not None and ratio.above < 0
         scaled = _scaled(term, Ratio(abs(ratio.above), ratio.below) if is_taken_off else ratio, kind)
-        total = call(prefix + ("subtract" if is_taken_off else "add"), total, scaled) if total else scaled
+        total = on_numbers("subtract" if is_taken_off else "add", total, scaled) if total else scaled
     assert total is not None
     yield total
 
 
 def _scaled(term: Term | None, ratio: Ratio, kind: Type) -> Term:
     if kind is Type.INT:
-        factor = literal(round(ratio.value), kind)
-        return factor if term is None else term if ratio.value == 1 else call("multiply", term, factor)
+        return _times(term, literal(round(ratio.value), kind))
     above = literal(float(ratio.above), kind)
-    above = Literal(above.constant, kind, 5) if abs(ratio.above) == math.pi else above
-    scaled = (
-        above if term is None else as_float(term) if ratio.above == 1 else call("float_multiply", as_float(term), above)
-    )
+    if abs(ratio.above) == math.pi:
+        above = replace(above, cost=_PI_COST)
+    scaled = _times(as_float(term) if term else None, above)
     return scaled if ratio.below == 1 else call("float_divide", scaled, literal(ratio.below, kind))
+
+
+def _times(term: Term | None, factor: Literal) -> Term:
+    if term is None:
+        return factor
+    return term if factor.constant.value == 1 else on_numbers("multiply", term, factor)
 
 
 def as_float(term: Term) -> Term:

@@ -9,26 +9,28 @@ import numpy as np
 
 from evosynth.core.population import Indices
 from evosynth.core.types import Type, Value
+from evosynth.derivation.bank import heed_stop
 from evosynth.derivation.goal import Goal
 from evosynth.derivation.scope import Scope
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import LOOP_COST, Call, Element, Term, call, lengthens, lifted, literal, loop
+from evosynth.derivation.terms import (
+    LOOP_COST,
+    SEQUENCES,
+    Call,
+    Element,
+    Term,
+    call,
+    is_call,
+    item_of,
+    lengthens,
+    lifted,
+    literal,
+    loop,
+)
 from evosynth.register.variants import Form
 
-_SEQUENCES = (Type.STR, Type.INTS, Type.FLOATS, Type.BOOLS, Type.STRS)
-_PLAIN_SOURCES = {
-    "take",
-    "drop",
-    "between",
-    "stride",
-    "compress",
-    "split",
-    "words",
-    "batches",
-    "distinct",
-    "integer_text",
-}
-_PLAIN_SOURCES |= {"without_repeats", "range_to", "range_between", "range_by"}
+_PLAIN_SOURCES = {"take", "drop", "between", "stride", "compress", "split", "words", "batches", "distinct"}
+_PLAIN_SOURCES |= {"integer_text", "without_repeats", "range_to", "range_between", "range_by"}
 _SOURCES, _SIDE_BY_SIDE = 2000, 4
 _MOST_TURNS, _DEEPEST = 600, 2
 _LEAST_COST = LOOP_COST + 6
@@ -37,14 +39,13 @@ _SPARE_ROWS, _LARGEST_TOTAL = 3, 10**9
 
 def mapped(task: Task) -> Iterator[Term]:
     """One item of the goal for each of a sequence as long."""
-    item = task.goal.type.element
-    assert item is not None
+    item = item_of(task.goal.type)
     lengths = list(map(len, task.sampled.known))
     sources = _as_long_as(task, lengths) if _may_loop(task) else []
     # Any sequence can be made as long as a goal whose length never changes.
     if not sources or (len(set(lengths)) == 1 and sources[0] not in task.scope.givens):
         return
-    backwards = call("reverse", sources[0], item=_item_of(sources[0]))
+    backwards = call("reverse", sources[0], item=item_of(sources[0].type))
     for elements, alone in ((_elements(task, [backwards])[:1], True), (_elements(task, sources), False)):
         if body := _body(task, elements, task.goal.values, item, alone):
             yield loop(elements, body)
@@ -52,12 +53,11 @@ def mapped(task: Task) -> Iterator[Term]:
 
 def counted(task: Task) -> Iterator[Term]:
     """A list whose length is a term, and whose items follow from their places."""
-    goal, item = task.goal, task.goal.type.element
-    assert item is not None
+    goal, item = task.goal, item_of(task.goal.type)
     if not _may_loop(task) or len(set(map(len, goal.known))) < 3:
         return
     count = task.part(goal.changed(len, Type.INT), _LEAST_COST)
-    if count and not (isinstance(count, Call) and count.variant.operation.name == "size"):
+    if count and not is_call(count, "size"):
         elements = (Element(call("range_to", count), task.scope.level + 1, Type.INT),)
         if body := _body(task, elements, goal.values, item):
             yield loop(elements, body)
@@ -70,8 +70,7 @@ def filtered(task: Task) -> Iterator[Term]:
         kept = [_kept(part, whole) for part, whole in zip(task.goal.values, wholes, strict=True)]
         lengths = [len(wholes[row]) for row in task.solver.sample.tolist() if task.goal.values[row] is not None]
         beside = [each for each in _as_long_as(task, lengths) if each != source and each.cost < source.cost + 2]
-        is_places = isinstance(source, Call) and source.variant.operation.name == "positions"
-        elements = _elements(task, [source, *beside])[: -1 if is_places else None]
+        elements = _elements(task, [source, *beside])[: -1 if is_call(source, "positions") else None]
         if condition := _body(task, elements, kept, Type.BOOL):
             yield loop(elements, elements[0], condition)
             return
@@ -99,11 +98,6 @@ def expanded(task: Task) -> Iterator[Term]:
                 return
 
 
-def _item_of(sequence: Term) -> Type:
-    assert sequence.type.element is not None
-    return sequence.type.element
-
-
 def _may_loop(task: Task) -> bool:
     is_label = task.goal.type is Type.STR and task.goal.is_categorical
     return task.scope.level < _DEEPEST and task.bound > _LEAST_COST and not is_label
@@ -113,7 +107,7 @@ def _as_long_as(task: Task, lengths: Sequence[int]) -> list[Term]:
     """The cheapest such sequences. One that only maps another adds nothing to a loop."""
     if max(lengths) < 2:
         return []
-    entries = task.bank.cheapest(_SEQUENCES, task.rows, _SOURCES)
+    entries = task.bank.cheapest(SEQUENCES, task.rows, _SOURCES)
     entries = entries[(task.bank.lengths(entries)[:, task.sampled.matters] == lengths).all(axis=1)]
     terms = [task.bank.term(entry) for entry in entries[:40].tolist()]
     plain = [term for term in terms if term in task.scope.givens or _is_plain(term)]
@@ -131,8 +125,8 @@ def _is_plain(term: Term) -> bool:
 def _elements(task: Task, sources: Sequence[Term]) -> tuple[Element, ...]:
     """An element for each source, and then one for the place."""
     level, first = task.scope.level + 1, sources[0]
-    elements = [Element(each, level, _item_of(each), 1 + (each.cost > first.cost)) for each in sources]
-    if (item := _item_of(first)) is not Type.BOOL:
+    elements = [Element(each, level, item_of(each.type), 1 + (each.cost > first.cost)) for each in sources]
+    if (item := item_of(first.type)) is not Type.BOOL:
         elements.append(Element(replace(call("positions", first, item=item), cost=0), level, Type.INT, 2))
     return tuple(dict.fromkeys(elements))
 
@@ -175,9 +169,8 @@ def _merged(inner: Scope, elements: tuple[Element, ...], goal: Goal, owners: Ind
         return None
     rows = np.array(list(first.values()))[:_MOST_TURNS]
     support = np.array(list(map(len, examples.values())))[:_MOST_TURNS]
-    return Scope(inner.runtime, {each: inner.givens[each][rows] for each in elements}, support, inner.level), goal.on(
-        rows
-    )
+    scope = Scope(inner.runtime, {each: inner.givens[each][rows] for each in elements}, support, inner.level)
+    return scope, goal.on(rows)
 
 
 def _holding(task: Task) -> Iterator[Term]:
@@ -223,7 +216,7 @@ def _kept(part: Value, whole: Value) -> list[bool | None] | None:
 
 def _worths(task: Task, goal: Goal) -> Iterator[tuple[tuple[Element, ...], list[Value]]]:
     """What each turn adds to the goal, if the item decides that: by its kind, by itself, or with its place's parity."""
-    for entry in task.bank.cheapest(_SEQUENCES, task.rows, task.depth + 1).tolist():
+    for entry in task.bank.cheapest(SEQUENCES, task.rows, task.depth + 1).tolist():
         item, *place = _elements(task, [task.bank.term(entry)])
         sequences = task.scope.values(item.source)
         ways: list[tuple[tuple[Element, ...], Callable[[int, Value], Value]]] = [((item,), lambda _, each: (each,))]
@@ -232,6 +225,7 @@ def _worths(task: Task, goal: Goal) -> Iterator[tuple[tuple[Element, ...], list[
         for parity in (lifted("modulo", Form.LIFT, each.source, literal(2, Type.INT)) for each in place):
             ways.append(((item, replace(place[0], source=parity)), lambda index, each: (each, index % 2)))
         for elements, key in ways:
+            heed_stop(task.solver.effort.workers)
             keys = [
                 None if own is None or value is None else list(itertools.starmap(key, enumerate(own)))
                 for own, value in zip(sequences, goal.values, strict=True)

@@ -12,10 +12,12 @@ from evosynth.core.words import MAX_LENGTH, Store, decode
 from evosynth.derivation.kernels import HEADER, apply_to_rows
 from evosynth.derivation.terms import Call, Choice, Element, Literal, Loop, Term
 from evosynth.primitives.heap import CHARACTERS, TOP
+from evosynth.primitives.operation import MAX_ARGUMENTS
 from evosynth.register.language import Language
 
 Flags = NDArray[np.bool_]
 _ARENA_WORDS = 2**20
+"""The most that one kernel call may take. An arena is twice as large, and is used until it is half full."""
 
 
 @dataclass(slots=True)
@@ -42,13 +44,21 @@ class Runtime:
 
     def apply(self, call: Call, operands: Sequence[Indices], valid: Flags) -> Indices:
         """A row that faults is cleared in `valid`."""
-        needed = len(valid) * self.fuel
-        if not self._arenas or self._arenas[-1][HEADER + TOP] + 8 * needed > self._arenas[-1][-1:].ctypes.data:
-            self._arenas.append(self.new_arena(needed + _ARENA_WORDS))
-        columns = np.zeros((3, len(valid)), np.int64)
-        columns[: len(operands)] = operands
-        apply_to_rows(self.dispatch, self.language.opcode(call.variant), columns, valid, self.fuel, self._arenas[-1])
-        return columns[0]
+        results, opcode = np.empty(len(valid), np.int64), self.language.opcode(call.variant)
+        # Each row needs room to use all its fuel, and nested loops have millions of rows.
+        step = _ARENA_WORDS // self.fuel
+        for start in range(0, len(valid), step):
+            part = slice(start, start + step)
+            columns = np.zeros((MAX_ARGUMENTS, len(valid[part])), np.int64)
+            columns[: len(operands)] = [operand[part] for operand in operands]
+            apply_to_rows(self.dispatch, opcode, columns, valid[part], self.fuel, self._arena_with_room())
+            results[part] = columns[0]
+        return results
+
+    def _arena_with_room(self) -> Indices:
+        if not self._arenas or self._arenas[-1][HEADER + TOP] > self._arenas[-1][HEADER + _ARENA_WORDS :].ctypes.data:
+            self._arenas.append(self.new_arena(2 * _ARENA_WORDS))
+        return self._arenas[-1]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,7 @@ from evosynth.core.keys import Key
 from evosynth.core.population import Genomes
 from evosynth.core.types import Type, Value
 from evosynth.core.workers import Workers
-from evosynth.derivation import (
-    kernels,
-    strategies,
-)
+from evosynth.derivation import kernels, strategies
 from evosynth.derivation.assembly import DoesNotFitError, assemble
 from evosynth.derivation.goal import Goal, hashable
 from evosynth.derivation.landmarks import with_landmarks
@@ -70,7 +67,7 @@ class DerivingMachine(RegisterMachine):
         executions: float,
         breed: Breed,
     ) -> None:
-        """No stage spends much of a budget of `executions`, since it cannot be stopped part of the way."""
+        """No stage spends much of a budget of `executions`, since what it spends is counted only when it ends."""
         super().__init__(language, examples, measures, backend)
         self._key, self._rows = key, _short_rows(examples.rows, key)
         self._most_executions = executions * _SHARE_OF_A_BUDGET
@@ -148,7 +145,7 @@ class DerivingMachine(RegisterMachine):
 
 def scope_of(machine: RegisterMachine, rows: Sequence[Example]) -> Scope:
     language = machine.language
-    longest = max(_size(value, nested=False) for row in rows for value in (*row.inputs, *row.outputs))
+    longest = max(_length(value) for row in rows for value in (*row.inputs, *row.outputs))
     runtime = Runtime(language, machine.dispatch, machine.characters, 2 * longest + 32)
     scope = Scope(runtime, {}, np.ones(len(rows), np.int64))
     givens = {
@@ -163,12 +160,14 @@ def scope_of(machine: RegisterMachine, rows: Sequence[Example]) -> Scope:
     return with_landmarks(replace(scope, givens=givens | {each: scope.words(each)[0] for each in names}))
 
 
-def _size(value: Value, nested: bool = True) -> int:
-    if not isinstance(value, str | list):
-        return 1
-    return len(value) + (
-        sum(map(_size, value)) if nested and value and isinstance(value, list) and isinstance(value[0], str) else 0
-    )
+def _length(value: Value) -> int:
+    return len(value) if isinstance(value, str | list) else 1
+
+
+def _size(value: Value) -> int:
+    """Its items, and the characters in them."""
+    has_texts = isinstance(value, list) and value and isinstance(value[0], str)
+    return _length(value) + (sum(map(len, value)) if has_texts else 0)
 
 
 def _short_rows(rows: Sequence[Example], key: Key) -> list[Example]:

@@ -5,16 +5,16 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from evosynth.core.keys import Key
 from evosynth.core.population import Indices
 from evosynth.core.types import Column, Signature, Type
-from evosynth.core.workers import StoppedError, Workers
-from evosynth.derivation.bank import MOST_ROWS, Bank, row_set
-from evosynth.derivation.goal import Goal, hashable
+from evosynth.core.workers import Workers
+from evosynth.derivation.bank import Bank, heed_stop, row_set
+from evosynth.derivation.goal import MOST_ROWS, Goal, hashable
 from evosynth.derivation.landmarks import with_landmarks
 from evosynth.derivation.scope import Scope
 from evosynth.derivation.terms import Element, Term, literal
@@ -31,6 +31,9 @@ _ALLOWANCE = 12
 """Any goal may have a term of this cost, however little evidence there is."""
 _WORK_FOR_A_STEP = 400_000
 _STEPS_FOR_A_BANK, _STEPS_FOR_A_GOAL = 6, 4
+_ROWS_FOR_CONSTANTS = 100
+
+_Kept = TypeVar("_Kept")
 
 Breed: TypeAlias = Callable[[Examples, Key, Workers], tuple[Program | None, int, int]]
 """Gives a solution without loops, if it finds one, and the generations and executions that it took."""
@@ -77,8 +80,8 @@ class Effort:
         self.breed = breed
 
     def step(self, count: int = 1) -> bool:
-        if self.workers.stop.is_set():
-            raise StoppedError
+        """Spend steps, and say whether there were enough."""
+        heed_stop(self.workers)
         self.steps = self.steps - count if self.executions < self.most_executions else -1
         return self.steps >= 0
 
@@ -91,10 +94,15 @@ class Solver:
     sample: Indices
     bank: Bank
     effort: Effort
-    kept: dict[Hashable, object] = field(default_factory=dict)
-    """What strategies work out once for many goals."""
+    _kept: dict[Hashable, Any] = field(default_factory=dict)
     _found: dict[Hashable, Term] = field(default_factory=dict)
     _failed: dict[Hashable, tuple[float, int]] = field(default_factory=dict)
+
+    def kept(self, key: Hashable, work_out: Callable[[], _Kept]) -> _Kept:
+        """What a strategy works out once for many goals."""
+        if key not in self._kept:
+            self._kept[key] = work_out()
+        return self._kept[key]
 
     def plainest(self, goal: Goal, bound: float, depth: int) -> Term | None:
         """Branches can patch up anything, at length, so half the effort goes first to terms without them."""
@@ -122,6 +130,7 @@ class Solver:
         self.effort.step(_STEPS_FOR_A_GOAL)
         for needed, strategy in self.effort.strategies[goal.type]:
             if needed <= depth and self.effort.steps > 0:
+                heed_stop(self.effort.workers)
                 task.is_served = best is not None or self.effort.bred > bred
                 for term in strategy(task):
                     if term.cost < task.bound and task.is_met_by(term):
@@ -206,7 +215,8 @@ def derive(
         if not len(missed):
             break
         effort.steps = effort.steps if scope.level else max(effort.steps, steps // 2)
-        sample = np.concatenate([missed[:: -(-len(missed) // _ADDED_ROWS)], sample])[:MOST_ROWS]
+        added = missed[:: math.ceil(len(missed) / _ADDED_ROWS)]
+        sample = np.concatenate([added, sample])[:MOST_ROWS]
     return best, fewest == 0
 
 
@@ -223,7 +233,7 @@ def _varied_rows(goal: Goal, support: Indices, key: Key) -> Indices:
 
 
 def _constants_for(scope: Scope, goal: Goal) -> list[Candidate]:
-    rows = np.flatnonzero(goal.matters)[:100]
+    rows = np.flatnonzero(goal.matters)[:_ROWS_FOR_CONSTANTS]
     few, items = scope.on(rows), [term for term in scope.givens if isinstance(term, Element)][:2]
     kinds = [Type.STR if kind is Type.CHAR else kind for kind in (*(each.type for each in items), goal.type)]
     *inputs, output = (Column("", kind) for kind in kinds)

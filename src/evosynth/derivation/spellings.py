@@ -10,6 +10,7 @@ from evosynth.derivation.goal import Goal
 from evosynth.derivation.solver import Task
 from evosynth.derivation.terms import Choice, Term, call, literal, walk
 
+_MOST_BINARY_DIGITS, _MOST_HEXADECIMAL_DIGITS = 62, 15
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 _NUMBER = re.compile(r"-?(?:[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})(?:\.([0-9]{1,12}))?")
 _SEPARATOR = re.compile(r"[,;] | ?[-+|/] ?|[\W_]")
@@ -38,10 +39,8 @@ def numerals(task: Task) -> Iterator[Term]:
 
 def other_bases(task: Task) -> Iterator[Term]:
     goal, digits = task.goal, set("".join(task.goal.known))
-    if (
-        not all(0 < len(text) < 16 or (digits <= set("01") and 0 < len(text) < 63) for text in goal.known)
-        or goal.variety < 4
-    ):
+    longest = _MOST_BINARY_DIGITS if digits <= set("01") else _MOST_HEXADECIMAL_DIGITS
+    if goal.variety < 4 or not all(0 < len(text) <= longest for text in goal.known):
         return
     is_hexadecimal = any(
         digits <= set(string.digits + letters) and digits & set(letters) for letters in ("abcdef", "ABCDEF")

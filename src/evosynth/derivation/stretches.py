@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from evosynth.core.types import Type, Value
 from evosynth.derivation.goal import Goal
 from evosynth.derivation.solver import Task
-from evosynth.derivation.terms import Argument, Element, Literal, Term, call, literal
+from evosynth.derivation.terms import Argument, Element, Literal, Term, call, item_of, literal
 
 _LEAST_COST = 6
 
 
 def repeated(task: Task) -> Iterator[Term]:
-    goal, item = task.goal, task.goal.type.element
-    assert item is not None
+    goal, item = task.goal, item_of(task.goal.type)
     if all(value[1:] == value[:-1] for value in goal.known) and max(map(len, goal.known)) > 1:
         first = Goal(goal.type, [value[:1] if value else None for value in goal.values], goal.slack)
         count = task.part(goal.changed(len, Type.INT), _LEAST_COST, deeper=False)
@@ -22,11 +21,9 @@ def repeated(task: Task) -> Iterator[Term]:
 
 def sliced(task: Task) -> Iterator[Term]:
     """Where it starts and stops are goals of their own."""
-    goal, item = task.goal, task.goal.type.element
-    assert item is not None
-    for source in [
-        each for each in task.scope.givens if each.type is goal.type and isinstance(each, Argument | Element)
-    ]:
+    goal, item = task.goal, item_of(task.goal.type)
+    sources = [each for each in task.scope.givens if each.type is goal.type and isinstance(each, Argument | Element)]
+    for source in sources:
         pairs = [
             None if part is None else (part, whole)
             for part, whole in zip(goal.values, task.scope.values(source), strict=True)

@@ -4,13 +4,16 @@ import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from evosynth.core.types import Type, Value
 from evosynth.primitives.catalogue import OPERATIONS
 from evosynth.register.program import Constant
 from evosynth.register.variants import VARIANTS, Form, Variant, opcode_of
 
+NUMBERS = (Type.INT, Type.FLOAT)
+LISTS = (Type.INTS, Type.FLOATS, Type.BOOLS, Type.STRS)
+SEQUENCES = (Type.STR, *LISTS)
 COMMONEST_WEIGHT = 32
 """An operation of this weight would cost nothing."""
 CHOICE_COST, LOOP_COST = 5, 4
@@ -87,6 +90,11 @@ def call(name: str, *operands: Term, item: Type = Type.INT) -> Call:
     return Call(variant, operands, variant.target, own + sum(operand.cost for operand in operands))
 
 
+def on_numbers(name: str, a: Term, b: Term) -> Call:
+    """An operation on two integers, or its twin for floats."""
+    return call(f"float_{name}" if a.type is Type.FLOAT else name, a, b)
+
+
 def lifted(name: str, form: Form, *operands: Term) -> Call:
     """An operation on each item of its first operand."""
     variant = VARIANTS[opcode_of(name, Type.INT, form, (0,))]
@@ -108,9 +116,18 @@ def loop(elements: tuple[Element, ...], body: Term, condition: Term | None = Non
 
 
 def joined(parts: list[Term]) -> Term:
-    item = parts[0].type.element
-    assert item is not None
+    item = item_of(parts[0].type)
     return functools.reduce(lambda front, back: call("concatenate", front, back, item=item), parts)
+
+
+def item_of(sequence: Type) -> Type:
+    assert sequence.element is not None
+    return sequence.element
+
+
+def is_call(term: Term, *names: str) -> TypeGuard[Call]:
+    """Whether it applies one of these operations."""
+    return isinstance(term, Call) and term.variant.operation.name in names
 
 
 def children(term: Term) -> tuple[Term, ...]:
@@ -132,7 +149,7 @@ def walk(term: Term) -> Iterator[Term]:
 
 def lengthens(term: Term) -> bool:
     """Whether it adds to a sequence anywhere. Cutting that down again is seldom the plain way to say a thing."""
-    return any(isinstance(part, Call) and part.variant.operation.name in _LENGTHENING for part in walk(term))
+    return any(is_call(part, *_LENGTHENING) for part in walk(term))
 
 
 def may_fault(term: Term) -> bool:
@@ -151,7 +168,7 @@ def bits(value: Value) -> float:
     if value in (0, 1):
         return 1.5
     if isinstance(value, int) and value > 14 and 1 in (value.bit_count(), (value + 1).bit_count()):
-        return 6
+        return 6  # a power of two, or a mask
     mantissa, exponent = f"{abs(value):.12e}".split("e")
     digits = mantissa.replace(".", "").rstrip("0")
     return 1 + 3.3 * len(digits) - 1.5 * (digits[-1] == "5" or digits in ("1", "2")) + (int(exponent) != 0)

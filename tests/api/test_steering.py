@@ -112,3 +112,8 @@ def test_a_callback_ends_the_search(callback):
 def test_test_examples_are_only_checked():
     result = evosynth.synthesize(AREAS, test=[((3, 4), 12), ((5, 5), 99)], **QUICK)
     assert (result.solved, result.test.passed, result.test.total) == (True, 1, 2)
+
+
+def test_test_examples_may_be_as_noisy_as_the_others():
+    result = evosynth.synthesize(AREAS, test=[((3, 4), 12), ((3, 4), 13)], wrong_rows=1, **QUICK)
+    assert (result.test.passed, result.test.total) == (1, 2)

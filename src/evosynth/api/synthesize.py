@@ -92,7 +92,7 @@ def synthesize(
 def _test_examples(given: Any, signature: Signature, noisy: bool) -> Examples:
     if isinstance(given, str | os.PathLike):
         return read_test_examples(Path(given), signature, noisy=noisy)
-    return from_python_test(given, signature)
+    return from_python_test(given, signature, noisy)
 
 
 def as_examples(

@@ -211,14 +211,15 @@ def test_a_folder_serves_one_run_at_a_time(tmp_path):
     assert evosynth.synthesize(NOISE, **SMALL, run_dir=tmp_path, observe=again).generations == 1
 
 
-def test_a_folder_from_before_checkpoints_opens(tmp_path):
-    first = evosynth.synthesize(NOISE, **SMALL, run_dir=tmp_path)
+@pytest.mark.parametrize("chosen", [{}, {"selection": "tournament"}])
+def test_a_folder_from_before_checkpoints_opens(tmp_path, chosen):
+    first = evosynth.synthesize(NOISE, **SMALL, **chosen, run_dir=tmp_path)
     stored = json.loads((tmp_path / "settings.json").read_text())
     earlier = {name: stored[name] for name in ("format", "examples", "passed")}
-    earlier["settings"] = {name: stored["settings"][name] for name in ("seed", "population", "simplify")}
+    earlier["settings"] = {name: stored["settings"][name] for name in ("seed", "population", "simplify", *chosen)}
     (tmp_path / "settings.json").write_text(json.dumps(earlier))
     (tmp_path / CHECKPOINT).unlink()
-    assert outcome(evosynth.synthesize(NOISE, **SMALL | {"seed": None}, run_dir=tmp_path)) == outcome(first)
+    assert outcome(evosynth.synthesize(NOISE, **SMALL | chosen | {"seed": None}, run_dir=tmp_path)) == outcome(first)
 
 
 def places(content, path=()):

@@ -208,3 +208,12 @@ def test_a_looser_tolerance_a_wrong_row_and_exported_tests(evosynth):
     assert (status, json.loads(out)["wrong_rows"]) == (0, ["row 10"])
     assert "Taken to be wrong: row 10." in err
     assert "from rim import solution" in Path("t.py").read_text()
+
+
+@pytest.mark.parametrize("slip", ["--without multiplie", "--wrong-rows 4", "--oracle mine:area"])
+def test_a_refused_command_does_not_claim_the_folder(evosynth, slip):
+    Path("mine.py").write_text("def area(w, h):\n    return w + h\n")
+    assert evosynth(f"solve areas.csv --run-dir run {slip}")[0] == 2
+    assert evosynth("solve areas.csv --run-dir run --seed 1")[0] == 0
+    assert evosynth(f"solve areas.csv --run-dir run {slip}")[0] == 2
+    assert {"settings.json", "log.txt", "program.json"} <= {path.name for path in Path("run").iterdir()}

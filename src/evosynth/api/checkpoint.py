@@ -87,7 +87,7 @@ class Improvement(_Stored):
 class State(_Stored):
     format: Literal[1] = FORMAT
     task: str = ""
-    """A digest of the examples and settings."""
+    """A digest of the examples, and the seed."""
     stage: _Count = 0
     seconds: _Seconds = 0.0
     lessons: list[Lesson] = []

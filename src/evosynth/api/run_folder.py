@@ -58,7 +58,15 @@ def claimed(
     except OSError as error:
         raise InputError(f"cannot use {path} as a run folder: {error.strerror}") from None
     with held:
-        yield RunFolder(path, examples, settings, guidance, list(inputs))
+        is_new = not (path / SETTINGS).exists()
+        folder = RunFolder(path, examples, settings, guidance, list(inputs))
+        try:
+            yield folder
+        except InputError:
+            if is_new and not folder.has_checkpoint:  # the corrected command must not count as another task
+                folder.log.unlink(missing_ok=True)
+                (path / SETTINGS).unlink()
+            raise
 
 
 class RunFolder:
@@ -133,8 +141,9 @@ class RunFolder:
         return None
 
     def _check_same(self, earlier: _Stored) -> None:
-        """A setting that the earlier release lacked had its default."""
-        before = resolve_settings().model_dump(mode="json") | earlier.settings | (earlier.code or {})
+        """A setting that the earlier release lacked had its default. That of `derive` depends on the others."""
+        defaults = resolve_settings({"derive": self.settings.derive}).model_dump(mode="json")
+        before = defaults | earlier.settings | (earlier.code or {})
         now = self._stored.settings | (self._stored.code or {})
         names = [*now, *earlier.code] if earlier.code is not None else [*self._stored.settings]
         changed = [name for name in names if name not in _MAY_CHANGE and now.get(name) != before.get(name)]

@@ -197,6 +197,8 @@ def test_an_oracle_may_import_its_neighbours(evosynth, monkeypatch, name):
     Path("shop_rules/areas.py").write_text("def area(w, h):\n    return w * h\n")
     Path("shop_rules/script.py").write_text("from areas import area\nassert __file__.endswith('script.py')\n")
     assert evosynth(f"solve areas.csv --oracle {name} --seed 1")[0] == 0
+    status, _, err = evosynth(f"solve areas.csv --oracle {name} -o shop_rules/areas.py")
+    assert (status, "overwritten" in err) == (2, True)
 
 
 def test_a_looser_tolerance_a_wrong_row_and_exported_tests(evosynth):

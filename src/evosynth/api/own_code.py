@@ -101,6 +101,12 @@ def named_file(name: str, base: Path = Path()) -> Path:
     return base / f"{name.rpartition(':')[0].removesuffix('.py')}.py"
 
 
+def imported_files() -> list[Path]:
+    """Of every module so far: named code may lie in a package, or import its neighbours."""
+    files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+    return [Path(file) for file in files if isinstance(file, str)]
+
+
 def _named(name: str, base: Path) -> Own:
     origin, _, attribute = name.rpartition(":")
     if not origin or not all(map(str.isidentifier, attribute.split("."))):

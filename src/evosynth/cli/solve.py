@@ -71,18 +71,22 @@ def solve(
     unseen = read_test_examples(test, examples.signature, dialect, settings.allows_noise) if test else None
 
     from evosynth.api.guidance import guidance_for
-    from evosynth.api.own_code import named_file, own_code_in
+    from evosynth.api.own_code import imported_files, named_file, own_code_in
     from evosynth.cli.solving import Outlets, solve_aloud
 
     functions = {"oracle": oracle, "check": check, "loss": loss, "generator": generator}
-    code = [*filter(None, functions.values()), *(own.name for own in own_code_in(settings))]
-    read = [file, test, config, inputs, start, *map(link_file, settings.link), *map(named_file, code)]
-    outlets = Outlets(file.name, name, out, pytest, run_dir, as_json)
-    outlets.check(read)
+    code = list(filter(None, functions.values()))
     with contextlib.redirect_stdout(sys.stderr):
         guidance = guidance_for(
             examples.signature, settings, **functions, inputs=inputs, start=start, ask=None, dialect=dialect
         )
+        for own in own_code_in(settings):
+            own.load()
+            code.append(own.name)
+    read = [file, test, config, inputs, start, *map(link_file, settings.link)]
+    read += [*map(named_file, code), *imported_files()] if code else []
+    outlets = Outlets(file.name, name, out, pytest, run_dir, as_json)
+    outlets.check(read)
     result = solve_aloud(examples, unseen, settings, guidance, ask, outlets, read)
     raise Exit(130 if result.interrupted else 0 if result.solved else 1)
 

@@ -160,3 +160,16 @@ def test_a_property_with_several_outputs_on_push():
     assert not result.solved  # no parts do for a negative number
     assert {failure.inputs for failure in result.train.failures} >= {(-1,), (-2,), (-3,)}
     assert "counterexample 1: for" in result.verdict
+
+
+@pytest.mark.parametrize("generator", [lambda random: 1 / 0, lambda random: (1, "x")])
+def test_a_broken_generator_is_refused_before_the_search(generator):
+    with pytest.raises(evosynth.InputError, match="the generator"):
+        evosynth.synthesize(DISTANCES, generator=generator, watch=lambda _: pytest.fail("it searched"), **QUICK)
+
+
+def test_the_verdict_says_when_the_function_raises_on_every_input():
+    quotients = [((a, b), a // b) for a, b in [(70, 2), (9, 4), (200, 3), (51, 7), (88, 11)]]
+    result = evosynth.synthesize(quotients, inputs=[(5, 0), (7, 0)], **QUICK)
+    assert set(result.evidence.faults) == {(5, 0), (7, 0)}
+    assert "no answer on 2 of the fresh inputs" in result.verdict

@@ -41,7 +41,7 @@ class Evidence:
     """Those that a short search found, the smallest first. There may be others."""
     disagreements: tuple[Question, ...] = ()
     faults: tuple[Inputs, ...] = ()
-    """The compared inputs on which the function gives no answer, the shortest first."""
+    """The fresh inputs on which the function gives no answer, the shortest first."""
     verified: int | None = None
     """With an oracle, check or loss: on how many fresh inputs the function was then right."""
     refusals: tuple[Refusal, ...] = ()

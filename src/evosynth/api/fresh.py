@@ -39,6 +39,14 @@ class Fresh:
             elif repeats > _PATIENCE and not self._guidance.inputs:
                 return
 
+    def try_generator(self) -> None:
+        """One that fails should do so before the search, whose result it would otherwise take with it."""
+        if self._guidance.generator:
+            self._typed(list(itertools.islice(self._generated(Random(0)), 1)))
+
+    def _typed(self, generated: list[object]) -> list[Inputs]:
+        return typed_rows(generated, self._given.signature.inputs, "the generator's inputs")
+
     def _drawn(self, random: Random) -> Iterator[Inputs]:
         rows, generator = self._guidance.inputs, self._guidance.generator
         if rows:
@@ -48,7 +56,7 @@ class Fresh:
         else:
             values = self._generated(random)
             while batch := list(itertools.islice(values, _BATCH)):
-                yield from typed_rows(batch, self._given.signature.inputs, "the generator's inputs")
+                yield from self._typed(batch)
 
     def _generated(self, random: Random) -> Iterator[object]:
         assert self._guidance.generator

@@ -42,10 +42,10 @@ def find_rivals(
         genome = stage.engine.genome(program.code)
         comparison = _Comparison(stage, probes, answers, genome, workers)
     except InputError:  # the machine cannot hold the simplified program, or one of these inputs
-        return Evidence()
+        return Evidence(faults=faults)
     judge = Judge(stage.machine, workers, stage.engine.tolerance)
     if not comparison.rows or judge.check(genome).any():  # as where only fitted constants make it fit
-        return Evidence()
+        return Evidence(faults=faults)
     largest = int(
         stage.machine.sizes(genome)[0]
         + _FURTHER_OPERATIONS[len(stage.examples) > _FEW_EXAMPLES] * stage.engine.operation_size

@@ -17,6 +17,7 @@ from evosynth.api.checkpoint import Heirs, Improvement, Lesson, ProgressCodec, S
 from evosynth.api.clock import Clock, stopped_after
 from evosynth.api.engine import Code, Engine, engine_named
 from evosynth.api.examiner import Examiner
+from evosynth.api.fresh import Fresh
 from evosynth.api.guidance import Guidance
 from evosynth.api.plan import check_start
 from evosynth.api.settings import Settings
@@ -97,6 +98,7 @@ class Run:
         return self._codec.restored(self.state.search, self.stage.plan.heirs)
 
     def _begin(self) -> None:
+        Fresh(self.task.examples, self.task.guidance).try_generator()
         if start := self.task.guidance.start:
             self.state.heirs = Heirs(programs=[start.code.to_json()])
         if self.examiner:

@@ -26,7 +26,8 @@ def verdict_lines(result: "Result") -> Iterator[str]:
 
 def headline(result: "Result") -> str:
     train, ending = result.train, "Interrupted" if result.interrupted else "Solved" if result.solved else "Not solved"
-    effort = f"{result.seconds:.1f} s ({result.generations:,} generations, seed {result.seed})"
+    generations = f"{result.generations:,} generation{'s' * (result.generations != 1)}"
+    effort = f"{result.seconds:.1f} s ({generations}, seed {result.seed})"
     passes = f"{train.passed:,} of {train.total:,} examples{'' if result.solved else train.error_clause}"
     added = result.added + train.total - len(result.examples)
     passes += f", of which the run added {added:,}" if added else ""
@@ -85,7 +86,7 @@ def _doubts(evidence: Evidence, sought: bool) -> Iterator[str]:
     elif sought and evidence.verified is None:
         yield "It was not compared with other programs that may also fit."
     if evidence.faults:
-        share = f"{len(evidence.faults)} of {evidence.compared} fresh inputs"
+        share = f"{len(evidence.faults)} of {evidence.compared or 'the'} fresh inputs"
         yield f"It raises or gives no answer on {share}, such as {listed(evidence.faults[0])}."
 
 

@@ -1,6 +1,7 @@
 """Noise, alternatives, exported tests, and the ways to steer a search."""
 
 import math
+import pickle
 import random
 import subprocess
 import sys
@@ -117,3 +118,21 @@ def test_test_examples_are_only_checked():
 def test_test_examples_may_be_as_noisy_as_the_others():
     result = evosynth.synthesize(AREAS, test=[((3, 4), 12), ((3, 4), 13)], wrong_rows=1, **QUICK)
     assert (result.test.passed, result.test.total) == (1, 2)
+
+
+def scrambled(n: int) -> int:
+    return n * 31 % 17
+
+
+def test_a_program_from_the_iterator_keeps_its_links_and_checks_its_name():
+    run = evosynth.generations([(n, scrambled(n)) for n in range(20)], link=[scrambled], **QUICK)
+    genome = next(each.champion.genome for each in run if each.champion.solved)
+    assert pickle.loads(pickle.dumps(run.program(genome)))(100) == scrambled(100)
+    with pytest.raises(evosynth.InputError):
+        run.program(genome, "no name")
+
+
+def test_the_faithful_form_of_a_partial_program_says_so():
+    noise = [(x, (x * 7919) % 101 ^ 37) for x in range(40)]
+    result = evosynth.synthesize(noise, engine="push", population=10, **QUICK | {"generations": 1, "simplify": False})
+    assert result.program.export("faithful").startswith("# Partial: it fails")

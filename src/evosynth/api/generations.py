@@ -13,6 +13,7 @@ from evosynth.api.synthesize import as_examples
 from evosynth.core.keys import Key
 from evosynth.core.population import Genomes
 from evosynth.core.workers import Workers, available_cores
+from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
 from evosynth.problem.hints import Hints
 from evosynth.search.generation import Generation
@@ -39,7 +40,8 @@ class Generations(Iterator[Generation]):
 
     def program(self, genome: Genomes, name: str = "solution") -> Program:
         """The first of these genomes as a program, not simplified."""
-        return Program(self.settings.engine, self._signature, self._engine.code(genome), name)
+        check_function_name(name)
+        return Program(self.settings.engine, self._signature, self._engine.code(genome), name, link=self.settings.link)
 
     def _run(self, start: Genomes | None) -> Iterator[Generation]:
         settings, executions = self.settings, 0
@@ -63,7 +65,7 @@ def generations(
     start: Genomes | None = None,
     **settings: Any,
 ) -> Generations:
-    """Each generation of the first attempt that `synthesize` would make, computed when it is asked for.
+    """Each generation of the first attempt that `synthesize` would make without derived programs, on demand.
 
     There are no restarts, and a solution does not end it: `generations`, `executions` or `time_limit` does, if given.
     `hints` are a benchmark problem's, and `start` is the first population.

@@ -117,7 +117,7 @@ class Program:
     def export(self, language: str) -> str:
         if language == "python":
             return self.source
-        source, mark = self.code.export(language, self.name), {"c": "//", "asm": ";"}.get(language)
+        source, mark = self.code.export(language, self.name), {"c": "//", "asm": ";", "faithful": "#"}.get(language)
         caveat = self.caveat.rstrip("\\/ ")  # in C, these could continue the comment on the next line
         return f"{mark} Partial: {caveat}\n{source}" if mark and self.caveat else source
 

@@ -8,7 +8,7 @@ from evosynth.core.errors import InputError
 if TYPE_CHECKING:
     from evosynth.api.generations import generations
     from evosynth.api.program import Program, load_program
-    from evosynth.api.solve import Result
+    from evosynth.api.result import Result
     from evosynth.api.synthesize import synthesize
     from evosynth.studies.launch import run_study
 
@@ -17,7 +17,7 @@ __all__ = ["InputError", "Program", "Result", "generations", "load_program", "ru
 _HOMES = {
     "Program": "api.program",
     "load_program": "api.program",
-    "Result": "api.solve",
+    "Result": "api.result",
     "generations": "api.generations",
     "synthesize": "api.synthesize",
     "run_study": "studies.launch",

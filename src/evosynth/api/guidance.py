@@ -1,7 +1,6 @@
 """What a user may give a run besides examples and settings."""
 
 import functools
-import hashlib
 import inspect
 import itertools
 import json
@@ -14,7 +13,7 @@ from random import Random
 from typing import Any
 
 from evosynth.api.evidence import Question
-from evosynth.api.own_code import as_own, fingerprint, named_file
+from evosynth.api.own_code import as_own, digest, fingerprint, named_file
 from evosynth.api.program import Program, load_program
 from evosynth.api.settings import Settings
 from evosynth.core.errors import InputError
@@ -80,14 +79,14 @@ def guidance_for(
     rows = () if inputs is None else _rows(inputs, signature, dialect)
     program = None if start is None else _start(start, signature, settings)
     if rows and functions:  # otherwise they only guide questions
-        digests["inputs"] = _digest(rows)
+        digests["inputs"] = _json_digest(rows)
     if program:
-        digests["start"] = _digest(program.code.to_json())
+        digests["start"] = _json_digest(program.code.to_json())
     return Guidance(**functions, inputs=rows, start=program, ask=ask, digests=tuple(digests.items()))
 
 
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+def _json_digest(content: Any) -> str:
+    return digest(json.dumps(content))
 
 
 def _function(given: Any, role: str, parameters: Sequence[str]) -> tuple[Any, str]:
@@ -97,12 +96,12 @@ def _function(given: Any, role: str, parameters: Sequence[str]) -> tuple[Any, st
     function = own.load() if own else given
     if not callable(function):
         raise InputError(f"the {role} must be a function, or name one as module:name or file.py:name")
-    digest = _digest(function.source) if isinstance(function, Program) else fingerprint(own or function)
+    version = _json_digest(function.source) if isinstance(function, Program) else fingerprint(own or function)
     if role == "generator" and not _takes(function, parameters) and _takes(function, ()):
-        return functools.partial(_unseeded, function), digest
+        return functools.partial(_unseeded, function), version
     if not _takes(function, parameters):
         raise InputError(f"the {role} must take ({', '.join(parameters)})")
-    return function, digest
+    return function, version
 
 
 def _allow_imports_beside(name: str) -> None:

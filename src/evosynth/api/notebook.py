@@ -3,13 +3,11 @@
 from html import escape
 from typing import TYPE_CHECKING
 
-from evosynth.api.verdict import brief, evidence_lines, headline, listed
+from evosynth.api.verdict import FAILURES_SHOWN, brief, evidence_lines, headline, listed
 
 if TYPE_CHECKING:
     from evosynth.api.program import Program
-    from evosynth.api.solve import Result
-
-_FAILURES_SHOWN = 10
+    from evosynth.api.result import Result
 
 
 def program_html(program: "Program") -> str:
@@ -23,7 +21,7 @@ def result_html(result: "Result") -> str:
     failures = result.train.failures
     rows = [
         (each.place, listed(each.inputs), "" if each.expected is None else brief(each.expected), each.outcome[:100])
-        for each in failures[:_FAILURES_SHOWN]
+        for each in failures[:FAILURES_SHOWN]
     ]
     # In <code>, a notebook does not take text between dollar signs for mathematics.
     body = "".join(f"<tr>{''.join(f'<td><code>{escape(cell)}</code></td>' for cell in row)}</tr>" for row in rows)

@@ -68,8 +68,8 @@ def _unpickled(content: bytes) -> Own:
 
 @functools.cache
 def _module(origin: str, text: str) -> types.ModuleType:
-    module = types.ModuleType(f"evosynth_own_{_digest(text)}")
-    label = f"{origin}@{_digest(text)}"
+    module = types.ModuleType(f"evosynth_own_{digest(text)}")
+    label = f"{origin}@{digest(text)}"
     linecache.cache[label] = (len(text), None, text.splitlines(keepends=True), label)  # for tracebacks and exports
     module.__file__ = str(named_file(f"{origin}:"))
     sys.modules[module.__name__] = module  # dataclasses look their module up
@@ -77,7 +77,7 @@ def _module(origin: str, text: str) -> types.ModuleType:
     return module
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -118,7 +118,7 @@ def _named(name: str, base: Path) -> Own:
         text = path.read_text(encoding="utf-8-sig")
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-    return Own(name, _digest(text), text=text)
+    return Own(name, digest(text), text=text)
 
 
 def _given(target: Any) -> Own:
@@ -133,7 +133,7 @@ def _given(target: Any) -> Own:
         text = ""
     if type(target) is described and is_dataclass(target):
         text += repr(target)
-    return Own(f"{described.__module__}:{described.__qualname__}", text and _digest(text), target=target)
+    return Own(f"{described.__module__}:{described.__qualname__}", text and digest(text), target=target)
 
 
 def gather_code(settings: Mapping[str, Any], base: Path) -> dict[str, Any]:
@@ -166,10 +166,10 @@ def fingerprint(code: Any) -> str:
     if isinstance(code, Own) and (code.sha256 or code.target is not None):
         return code.sha256
     if isinstance(code, functools.partial):
-        return _digest(f"{fingerprint(code.func)}{code.args}{code.keywords}")
+        return digest(f"{fingerprint(code.func)}{code.args}{code.keywords}")
     described = inspect.getmodule(code.load()) if isinstance(code, Own) else getattr(code, "py_func", code)
     try:
-        return _digest(inspect.getsource(described if hasattr(described, "__name__") else type(described)))  # type: ignore[arg-type]
+        return digest(inspect.getsource(described if hasattr(described, "__name__") else type(described)))  # type: ignore[arg-type]
     except (OSError, TypeError):
         return ""
 

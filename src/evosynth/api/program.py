@@ -8,16 +8,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from evosynth.api.engine import Code, engine_named
-from evosynth.core.errors import InputError, explain
+from evosynth.core.errors import InputError
 from evosynth.core.files import write_atomically
 from evosynth.core.links import Link, as_links
+from evosynth.core.packing import loading, parse_versioned
 from evosynth.core.types import Column, Signature, Type, Value
 from evosynth.export.names import check_function_name
 from evosynth.problem.examples import Examples
 from evosynth.problem.given import Inputs, as_result, unlabelled
+from evosynth.problem.limits import MOST_INPUTS, MOST_OUTPUTS
 from evosynth.problem.tolerance import RELATIVE_TOLERANCE, absolute_floor, matches
 
 FORMAT = 1
@@ -171,8 +173,8 @@ class _Column(BaseModel):
 class SavedSignature(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    inputs: list[_Column] = Field(min_length=1, max_length=64)
-    outputs: list[_Column] = Field(min_length=1, max_length=12)
+    inputs: list[_Column] = Field(min_length=1, max_length=MOST_INPUTS)
+    outputs: list[_Column] = Field(min_length=1, max_length=MOST_OUTPUTS)
 
     @staticmethod
     def of(signature: Signature) -> "SavedSignature":
@@ -200,18 +202,13 @@ def load_program(path: str | Path, link: Link | Sequence[Link] = ()) -> Program:
 
     link: as in the search, if the program calls linked functions.
     """
-    try:
+    with loading(path, "a saved program"):
         if Path(path).stat().st_size > _MAX_FILE_BYTES:
             raise InputError("it is far larger than any saved program")
-        return _from_json(json.loads(Path(path).read_text(encoding="utf-8-sig")), as_links(link))
-    except (OSError, ValueError, RecursionError) as error:
-        reason = explain(error) if isinstance(error, ValidationError) else getattr(error, "strerror", None) or error
-        raise InputError(f"cannot load {path} as a saved program: {reason}") from None
+        return _from_json(parse_versioned(Path(path).read_bytes()), as_links(link))
 
 
 def _from_json(content: Any, link: tuple[Link, ...] = ()) -> Program:
-    if isinstance(content, dict) and isinstance(content.get("format"), int) and content["format"] > FORMAT:
-        raise InputError(f"it has format {content['format']}, from a later evosynth; upgrade to open it")
     saved = _Saved.model_validate(content)
     check_function_name(saved.name)
     signature = saved.signature()

@@ -1,4 +1,4 @@
-"""Every setting, its default, and the presets that change several at once."""
+"""Every setting and its default, and how layers of them are resolved."""
 
 import dataclasses
 import itertools
@@ -174,7 +174,7 @@ class Settings(BaseModel):
     )
     backend: Literal["auto", "native", "interpreter"] = Field("auto", description="How register programs are run.")
 
-    # The register machine only.
+    # The register machine. The cgps engine also reads operations, subfunctions and link.
     operations: tuple[str, ...] = Field(("default",), description="The operations, or groups of them, to build with.")
     derive: bool = Field(
         True,
@@ -194,7 +194,7 @@ class Settings(BaseModel):
         (), description="C files, shared libraries, Python files or Python functions to add to the function set."
     )
 
-    # Push only. What is not given comes from a problem's published hints, or is guessed from the examples.
+    # Push only, but for variation. What is not given comes from published hints, or is guessed from the examples.
     step_limit: int | None = Field(None, ge=1, le=10**6, description="Push: the most steps of one execution.")
     max_points: int | None = Field(None, ge=1, le=10**5, description="Push: the largest program, in points.")
     max_genome_size: int | None = Field(None, ge=1, le=10**4, description="Push: the most genes.")

@@ -13,9 +13,9 @@ from evosynth.core.types import Value
 from evosynth.problem.given import Inputs
 
 if TYPE_CHECKING:
-    from evosynth.api.solve import Result
+    from evosynth.api.result import Result
 
-_FAILURES_SHOWN, _INPUTS_KEPT = 10, 20
+FAILURES_SHOWN, _INPUTS_KEPT = 10, 20
 
 
 def verdict_lines(result: "Result") -> Iterator[str]:
@@ -56,11 +56,11 @@ def evidence_lines(result: "Result") -> Iterator[str]:
 
 
 def _failures(score: Score) -> Iterator[str]:
-    for failure in score.failures[:_FAILURES_SHOWN]:
+    for failure in score.failures[:FAILURES_SHOWN]:
         expected = "" if failure.expected is None else f"; expected {brief(failure.expected)}"
         yield f"  {failure.place}: for {listed(failure.inputs)} it {failure.outcome[:100]}{expected}"
-    if len(score.failures) > _FAILURES_SHOWN:
-        yield f"  and {len(score.failures) - _FAILURES_SHOWN:,} more"
+    if len(score.failures) > FAILURES_SHOWN:
+        yield f"  and {len(score.failures) - FAILURES_SHOWN:,} more"
 
 
 def _doubts(evidence: Evidence, sought: bool) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 # ruff: noqa: N803 - scikit-learn calls its argument X
 
-import contextlib
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Self
@@ -13,12 +12,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from evosynth.api.program import Program
+from evosynth.api.program import Fault, Program
 from evosynth.api.settings import resolve_settings
 from evosynth.api.synthesize import synthesize
 from evosynth.core.errors import InputError
 from evosynth.core.types import Value
 from evosynth.estimators.arrays import as_array, side_of
+from evosynth.problem.given import as_row
 from evosynth.problem.readers import from_python, from_python_test
 
 _OWN_SETTINGS = (
@@ -112,12 +112,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return rows
 
     def _results(self, X: Any) -> list[tuple[Value, ...] | None]:
-        """The machine goes first, since the export has no limit on its steps."""
+        """None where the function gives no answer."""
         program = self.program_
         blank = tuple(column.type.zero for column in program.signature.outputs)
         cases = from_python_test([(row, blank) for row in self._inputs(X)], program.signature)
-        halting = zip(cases.rows, program.code.halts(cases), strict=True)
-        return [_result(program, case.inputs) if halts else None for case, halts in halting]
+        outcomes = program.outcomes([case.inputs for case in cases.rows])
+        return [None if isinstance(outcome, Fault) else as_row(outcome) for outcome in outcomes]
 
 
 class Synthesizer(_Estimator):
@@ -170,10 +170,3 @@ def _paired(inputs: list[tuple[Value, ...]], outputs: list[tuple[Value, ...]]) -
     if len(inputs) != len(outputs):
         raise InputError(f"X has {len(inputs):,} rows, but y has {len(outputs):,}")
     return list(zip(inputs, outputs, strict=True))
-
-
-def _result(program: Program, inputs: tuple[Value, ...]) -> tuple[Value, ...] | None:
-    with contextlib.suppress(ArithmeticError, LookupError, ValueError, RecursionError):
-        given = program(*inputs)
-        return given if len(program.signature.outputs) > 1 else (given,)
-    return None

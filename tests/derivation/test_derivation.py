@@ -6,6 +6,7 @@ import os
 import random
 import sys
 import tracemalloc
+import weakref
 from fractions import Fraction
 
 import numpy as np
@@ -20,7 +21,7 @@ from evosynth.core.keys import Key
 from evosynth.core.types import Column, Signature, Type
 from evosynth.core.words import decode
 from evosynth.core.workers import StoppedError, Workers
-from evosynth.derivation import lines
+from evosynth.derivation import concatenation, lines
 from evosynth.derivation.assembly import assemble
 from evosynth.derivation.bank import Bank
 from evosynth.derivation.goal import Goal
@@ -277,6 +278,24 @@ def test_checking_a_term_keeps_no_copy_of_the_goal():
         assert tracemalloc.get_traced_memory()[0] < 2**20
     finally:
         tracemalloc.stop()
+
+
+def test_the_ways_to_spell_a_goal_are_not_all_kept(monkeypatch):
+    live, explored = [], concatenation._explored
+
+    class Watched(dict):
+        pass
+
+    def watched(task):
+        assert not any(earlier() for earlier in live)
+        paths = Watched(explored(task))
+        live.append(weakref.ref(paths))
+        return paths
+
+    monkeypatch.setattr(concatenation, "_explored", watched)
+    machine = engine_for(from_python([(n, [0] * 20 + [n**7 % 11]) for n in range(30)])).machine
+    machine.derived(Stage(600_000, 200, 1, 1.0), Key(1), Workers())
+    assert len(live) > 2
 
 
 def marked(n: int) -> str:

@@ -24,6 +24,7 @@ _STATES, _EDGES = 120, 40
 _JOINT_COST, _ROUNDABOUT_COST, _SLICE_COST = 2, 6, 10
 _ITEM_BITS = 2
 """What the search expects an item that is still to be covered to cost."""
+_COVERED_BITS = 4
 _LONGEST_LITERAL, _LEAST_FOR_A_CUT = 80, 10
 _LAST_DIGITS = re.compile(r"\.*\d[\d.]*$")
 _FIRST_NUMBER = re.compile(r"(\D*?)((?<!\w)-\d+|\d+)((?:,\d\d\d)*(?:\.\d+)?)")
@@ -34,19 +35,32 @@ class _Path(NamedTuple):
     parts: tuple[Term, ...]
 
 
+class _Paths(NamedTuple):
+    whole: _Path | None
+    """The cheapest that spells all of the goal."""
+    best: _Path
+    """The one that spells most for its cost."""
+    covered: int
+    """How many items the best spells, on all rows together."""
+
+
 def pieces(task: Task) -> Iterator[Term]:
     """The cheapest run of bank entries and literals that spells the goal on every row, as in Gulwani (2011)."""
-    whole = tuple(map(len, task.sampled.known))
-    if (path := _paths(task).get(whole)) and path.parts:
+    if (path := _paths(task).whole) and path.parts:
         yield replace(joined(list(path.parts)), cost=path.cost - _JOINT_COST)
 
 
-def _paths(task: Task) -> dict[tuple[int, ...], _Path]:
-    """For the places in the goal's values that were reached, how."""
-    return task.solver.kept(("paths", task.goal.key), lambda: _explored(task))
+def _paths(task: Task) -> _Paths:
+    def work_out() -> _Paths:
+        paths = _explored(task)
+        best = max(paths, key=lambda places: _COVERED_BITS * sum(places) - paths[places].cost)
+        return _Paths(paths.get(tuple(map(len, task.sampled.known))), paths[best], sum(best))
+
+    return task.solver.kept(("paths", task.goal.key), work_out)
 
 
 def _explored(task: Task) -> dict[tuple[int, ...], _Path]:
+    """For the places in the goal's values that were reached, how."""
     bank, goal = task.bank, task.sampled
     rows, values = np.flatnonzero(goal.matters), goal.known
 
@@ -165,10 +179,9 @@ def _cuts(task: Task) -> Iterator[tuple[Goal, Goal]]:
 
 def _after_pieces(task: Task) -> Iterator[tuple[Goal, Goal]]:
     """Cut where the best run of pieces ends."""
-    paths = _paths(task)
-    places = max(paths, key=lambda each: 4 * sum(each) - paths[each].cost)
-    if paths[places].parts and task.goal.matters.all() and 2 * sum(places) > sum(map(len, task.sampled.known)):
-        fronts = task.scope.values(joined(list(paths[places].parts)))
+    _, best, covered = _paths(task)
+    if best.parts and task.goal.matters.all() and 2 * covered > sum(map(len, task.sampled.known)):
+        fronts = task.scope.values(joined(list(best.parts)))
         front = task.goal.only(np.array([each is not None for each in fronts]))
         backs = [None if value is None else value[len(own) :] for value, own in zip(front.values, fronts, strict=True)]
         fronts = [None if value is None else own for value, own in zip(front.values, fronts, strict=True)]

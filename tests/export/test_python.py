@@ -128,3 +128,10 @@ def test_a_loop_enumerates_and_appends_only_to_its_own_list():
     exec(source([("xs", Type.INTS)], Type.INTS, loop), module := {})
     given = [1, 1]
     assert (module["solution"](given), given) == ([1, 1, 1, 2], [1, 1])
+
+
+def test_a_sum_leaves_out_its_zeros_and_numbers_are_spelt_where_they_are_made():
+    chosen = step("less", FLAGS, A, 5, lifted=(0,)), step("choose", XS1, FLAGS, A, 0, lifted=(0, 1))
+    assert body([("xs", Type.INTS)], Type.INT, *chosen, step("total", I0, XS1)) == "return sum(x for x in xs if x < 5)"
+    joined = step("absolute", XS1, A, lifted=(0,)), step("join_integers", S0, XS1, ",")
+    assert body([("xs", Type.INTS)], Type.STR, *joined) == 'return ",".join(str(abs(x)) for x in xs)'

@@ -82,10 +82,11 @@ def sums(task: Task) -> Iterator[Term]:
     for base in bases[: None if task.depth else 3] if may_combine else [()]:
         for chosen in _completions(features.directions, costs, base, wanted, slack, may_combine):
             heed_stop(task.solver.effort.workers)
-            if costs[list(chosen[len(base) :])].sum() < task.bound + _TERM_COST:
+            if costs[list(chosen[len(base) :])].sum() < task.bound + _TERM_COST and task.solver.effort.steps > 0:
                 terms = [task.bank.term(entry) for entry in features.entries[list(chosen)].tolist()]
                 # Terms that are picked from thousands fit by accident more often than their costs say.
                 doubt = _TERM_COST * (len(terms) > 1 and any(term not in task.scope.givens for term in terms))
+                task.solver.effort.step(len(terms) - 1)
                 for total in weighted_sums(terms, features.columns[list(chosen)], wanted, slack, task.goal.type):
                     yield replace(total, cost=total.cost + doubt)
         if task.bound < 4 * _TERM_COST + 8 or not task.solver.effort.step():
@@ -188,7 +189,9 @@ def remainders(task: Task) -> Iterator[Term]:
 
 
 def factors(task: Task) -> Iterator[Term]:
-    """An easier goal, times or over a given number."""
+    """An easier goal, times or over a given number. With branches in it, that would be a roundabout way."""
+    if task.solver.effort.may_branch:
+        return
     goal = task.goal
     if not is_numeric(goal) or task.bound <= _LEAST_FOR_A_FACTOR:
         return
@@ -206,7 +209,7 @@ def factors(task: Task) -> Iterator[Term]:
 def powers(task: Task) -> Iterator[Term]:
     """The square root of an easier goal, or such a goal to the power of a given number."""
     goal, wanted = task.goal, np.array(task.goal.filled)
-    if not is_numeric(goal) or min(goal.known) < 0 or task.bound < _LEAST_FOR_A_POWER:
+    if task.solver.effort.may_branch or not is_numeric(goal) or min(goal.known) < 0 or task.bound < _LEAST_FOR_A_POWER:
         return
     if task.depth > 1 and (square := task.part(_numbers(goal, wanted**2, goal.slack * (2 * wanted + goal.slack)), 4)):
         yield call("square_root", square)

@@ -82,12 +82,19 @@ class _Writer:
             operands = list(map(self.operand, (term.condition, term.chosen, term.other)))
             self._emit(_variant("choose", term.type), operands, result)
             return
+        for part in walk(term.chosen):  # what both sides need is computed once
+            is_plain = isinstance(part, Call) and not may_fault(part) and self._is_in_reach(part)
+            if is_plain and part in walk(term.other):
+                self.operand(part)
         variant, tested = self._test(term.condition)
         with self._nested() as body:
             self.operand(term.chosen, result)
         with self._nested() as otherwise:
             self.operand(term.other, result)
         self.block.append(Instruction(variant, None, tested, tuple(body), tuple(otherwise)))
+
+    def _is_in_reach(self, term: Term) -> bool:
+        return all(part in self._known for part in walk(term) if isinstance(part, Element))
 
     def _loop(self, term: Loop, result: Register) -> None:
         first = term.elements[0]

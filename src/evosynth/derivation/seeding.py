@@ -43,7 +43,7 @@ STAGES = {
     0: Stage(10_000_000, 250, 1, 0.5),
     2: Stage(50_000_000, 1000, 2, 0.7),
     9: Stage(50_000_000, 2500, 2, 1.0, breeds=True),
-    20: Stage(250_000_000, 6000, 3, 1.2, breeds=True),
+    24: Stage(200_000_000, 3500, 3, 1.2, breeds=True),
 }
 """By attempt."""
 _FAVOURED = {0: 0, 2: 50}
@@ -51,8 +51,8 @@ _FAVOURED = {0: 0, 2: 50}
 
 _MOST_ROWS, _MOST_ITEMS, _LONGEST_ROW = 400, 20_000, 400
 _MOST_COST = 700
-_MARGINS = {Type.STR: 0.8, "choose": 0.8, "bit_or": 0.4}
-"""Text, thresholds and bit fields offer accidents to lean on, so a rival to these must be smaller by this factor."""
+_MARGINS = {Type.STR: 0.8, "choose": 0.8, "sequence_equal": 0.6, "bit_or": 0.4}
+"""Text, tests and bit fields offer accidents to lean on, so a rival to these must be smaller by this factor."""
 _WORK_FOR_AN_EXECUTION, _SHARE_OF_A_BUDGET = 20, 0.1
 
 

@@ -30,7 +30,7 @@ _INNER_SHARE = 3
 _ALLOWANCE = 12
 """Any goal may have a term of this cost, however little evidence there is."""
 _WORK_FOR_A_STEP = 400_000
-_STEPS_FOR_A_BANK, _STEPS_FOR_A_GOAL = 6, 4
+_STEPS_FOR_A_BANK, _STEPS_FOR_A_GOAL, _STEPS_FOR_A_RETRY = 6, 4, 400
 _ROWS_FOR_CONSTANTS = 100
 
 _Kept = TypeVar("_Kept")
@@ -214,7 +214,7 @@ def derive(
             best, fewest = term, len(missed)
         if not len(missed):
             break
-        effort.steps = effort.steps if scope.level else max(effort.steps, steps // 2)
+        effort.steps = effort.steps if scope.level else max(effort.steps, min(steps // 2, _STEPS_FOR_A_RETRY))
         added = missed[:: math.ceil(len(missed) / _ADDED_ROWS)]
         sample = np.concatenate([added, sample])[:MOST_ROWS]
     return best, fewest == 0

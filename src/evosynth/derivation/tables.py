@@ -1,7 +1,7 @@
 """Strategies that look a value up: in the bank, in a table, or among names that everyone knows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -32,18 +32,21 @@ def tables(task: Task) -> Iterator[Term]:
     for entry in task.bank.cheapest(_SCALARS, task.rows, _KEYS).tolist():
         if task.bank.costs[entry] + 8 >= task.bound:
             return
-        if _table([task.bank.value(entry, row) for row in sampled_rows], task.sampled):
+        if _ranges((task.bank.value(entry, row) for row in sampled_rows), task.sampled):
             key = task.bank.term(entry)
             keys = scope.values(key)
-            if None not in keys and (table := _table(keys, task.goal)):
-                support: Counter[Value] = Counter()
-                for each, weight in zip(keys, scope.support.tolist(), strict=True):
-                    support[each] += weight
+            support: Counter[Value] = Counter()
+            for each, weight in zip(keys, scope.support.tolist(), strict=True):
+                support[each] += weight
+            if None not in support and support.total() > len(support) and (ranges := _ranges(keys, task.goal)):
+                is_float = task.goal.type is Type.FLOAT
+                table = {each: roundest(*ends) if is_float else ends[0] for each, ends in sorted(ranges.items())}
                 yield from _looked_up(key, table, support, task.goal.type)
+            task.solver.effort.step()
 
 
-def _table(keys: list[Value], goal: Goal) -> dict[Value, Value] | None:
-    """The value for each key, if it has but one."""
+def _ranges(keys: Iterable[Value], goal: Goal) -> dict[Value, tuple[Value, Value]] | None:
+    """The least and the greatest value that would do for each key, if all have one."""
     ranges: dict[Value, tuple[Value, Value]] = {}
     for key, value, slack in zip(keys, goal.known, goal.slack[goal.matters].tolist(), strict=True):
         own = (value - slack, value + slack) if goal.type is Type.FLOAT else (value, value)
@@ -51,7 +54,7 @@ def _table(keys: list[Value], goal: Goal) -> dict[Value, Value] | None:
         low, high = ranges[key] = max(low, own[0]), min(high, own[1])
         if low > high:
             return None
-    return {key: roundest(*ends) if goal.type is Type.FLOAT else ends[0] for key, ends in sorted(ranges.items())}
+    return ranges
 
 
 def _looked_up(key: Term, table: dict[Value, Value], support: Counter[Value], kind: Type) -> Iterator[Term]:

@@ -1,5 +1,7 @@
 """Rules that make one expression plainer and keep its value and its faults."""
 
+from dataclasses import replace
+
 from evosynth.core.types import Type
 from evosynth.export import ir
 from evosynth.export.effects import Use, is_atom, may_inline, may_raise, uses
@@ -72,6 +74,10 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     if name == "total" and isinstance(first, ir.Comprehension) and ir.is_call(first.element, "truth_value"):
         truths = ir.Comprehension(ir.children(first.element)[0], first.variables, first.sources, first.condition)
         return ir.apply("count_true", truths)
+    if name == "total" and isinstance(first, ir.Comprehension) and (filtered := _without_zeros(first)):
+        return ir.apply("total", filtered)
+    if name == "join_integers" and isinstance(first, ir.Comprehension):
+        return ir.apply("join", replace(first, element=ir.apply("integer_text", first.element)), rest[0])
     values = [argument.value for argument in node.arguments if isinstance(argument, ir.Literal)]
     if len(values) == len(node.arguments):
         return _evaluated(node, values)
@@ -102,6 +108,15 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     if name in ("between", "range_between") and node.arguments[-2] == ir.Literal(0, Type.INT):
         return ir.apply("take", first, rest[1], item=node.item) if name == "between" else ir.apply("range_to", rest[0])
     return node
+
+
+def _without_zeros(terms: ir.Comprehension) -> ir.Comprehension | None:
+    """`x if c else 0 for x in xs` as `x for x in xs if c`, for a sum."""
+    if terms.condition is None and ir.is_call(terms.element, "choose"):
+        test, chosen, other = ir.children(terms.element)
+        if other == ir.Literal(0, Type.INT):
+            return replace(terms, element=chosen, condition=test)
+    return None
 
 
 def _shared_ending(text: ir.Expression, end: ir.Expression) -> ir.Expression | None:

@@ -111,8 +111,10 @@ def _wishes(assignment: ir.Assign) -> Iterator[str]:
     yield from (name for name, operations in _BY_OPERATION.items() if ir.is_call(assignment.value, *operations))
     if isinstance(assignment.value, ir.Comprehension) and ir.is_call(assignment.value.condition, "char_is_digit"):
         yield "digits"
-    *others, last = _BY_TYPE[assignment.target.type]
-    yield from (*others, last, *others[:1])  # the last wish is the one that gets a number
+    yield from _BY_TYPE[assignment.target.type]
+    if isinstance(assignment.value, ir.Comprehension):
+        yield "kept" if assignment.value.condition else "mapped"
+    yield _BY_TYPE[assignment.target.type][0]  # the last wish is the one that gets a number
 
 
 def _item_wishes(variable: ir.Variable, source: ir.Expression, read: set[ir.Variable]) -> Iterator[str]:

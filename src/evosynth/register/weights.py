@@ -69,7 +69,8 @@ def oddness(variant: Variant) -> int:
 def constant_cost(value: Value) -> int:
     """Higher for a constant that is more likely to fit the examples by accident."""
     if isinstance(value, str):
-        return 1 + min(len(value), 6) + 3 * any(map(str.isalnum, value))
+        # One letter of a word fits by accident more often than the whole word does.
+        return 7 if any(map(str.isalnum, value)) else 1 + min(len(value), 6)
     if isinstance(value, list):
         return 1 + (2 * len(value) if tuple(value) not in CALENDAR_NAMES else 6)
     more_digits = min(len(f"{abs(value):g}".strip("0.")[1:]), 4)

@@ -32,7 +32,7 @@ PARTS = {
     "landmarks": ([patch.object(module, "with_landmarks", lambda scope: scope) for module in (seeding, solver)], {}),
     "numbers": without_strategies("arithmetic", "bit_fields"),
     "text": without_strategies("concatenation", "spellings", "stretches"),
-    "loops": without_strategies("loops"),
+    "loops": without_strategies("loops", "summaries"),
     "conditionals": without_strategies("conditionals"),
     "evolved": without_strategies("evolved"),
     "favourite": ([patch.object(seeding.DerivingMachine, "favourite", lambda *_: None)], {}),

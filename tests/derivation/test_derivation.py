@@ -74,6 +74,7 @@ TASKS = {
     "map": (sentence, lambda s: " ".join(word.upper() if len(word) < 4 else word for word in s.split())),
     "filter": (numbers, lambda xs: [x for i, x in enumerate(xs) if x == min(xs[i:])]),
     "count": (whole(0, 12), lambda n: [3 * i * i + 1 for i in range(n + 1)]),
+    "summary": (numbers, lambda xs: max(max(xs[i:]) - x for i, x in enumerate(xs))),
     "table": (lambda r: ("".join(r.choices("abcdefg", k=r.randint(1, 9))),), lambda s: sum(map(POINTS.get, s))),
     "expansion": (sentence, lambda s: "".join(c * 2 if c == "e" else "_" if c == " " else c for c in s).upper()),
     "branch": (lambda r: (price(r), r.random() < 0.5), lambda x, far: round(x * 1.3 + 7 if far else x * 1.1, 2)),

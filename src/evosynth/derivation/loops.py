@@ -41,12 +41,12 @@ def mapped(task: Task) -> Iterator[Term]:
     """One item of the goal for each of a sequence as long."""
     item = item_of(task.goal.type)
     lengths = list(map(len, task.sampled.known))
-    sources = _as_long_as(task, lengths) if _may_loop(task) else []
+    sources = _as_long_as(task, lengths) if may_loop(task) else []
     # Any sequence can be made as long as a goal whose length never changes.
     if not sources or (len(set(lengths)) == 1 and sources[0] not in task.scope.givens):
         return
     backwards = call("reverse", sources[0], item=item_of(sources[0].type))
-    for elements, alone in ((_elements(task, [backwards])[:1], True), (_elements(task, sources), False)):
+    for elements, alone in ((elements_for(task, [backwards])[:1], True), (elements_for(task, sources), False)):
         if body := _body(task, elements, task.goal.values, item, alone):
             yield loop(elements, body)
 
@@ -54,7 +54,7 @@ def mapped(task: Task) -> Iterator[Term]:
 def counted(task: Task) -> Iterator[Term]:
     """A list whose length is a term, and whose items follow from their places."""
     goal, item = task.goal, item_of(task.goal.type)
-    if not _may_loop(task) or len(set(map(len, goal.known))) < 3:
+    if not may_loop(task) or len(set(map(len, goal.known))) < 3:
         return
     count = task.part(goal.changed(len, Type.INT), _LEAST_COST)
     if count and not is_call(count, "size"):
@@ -65,12 +65,12 @@ def counted(task: Task) -> Iterator[Term]:
 
 def filtered(task: Task) -> Iterator[Term]:
     """Those items of a sequence that pass a test."""
-    for source in _holding(task) if _may_loop(task) else ():
+    for source in _holding(task) if may_loop(task) else ():
         wholes = task.scope.values(source)
         kept = [_kept(part, whole) for part, whole in zip(task.goal.values, wholes, strict=True)]
         lengths = [len(wholes[row]) for row in task.solver.sample.tolist() if task.goal.values[row] is not None]
         beside = [each for each in _as_long_as(task, lengths) if each != source and each.cost < source.cost + 2]
-        elements = _elements(task, [source, *beside])[: -1 if is_call(source, "positions") else None]
+        elements = elements_for(task, [source, *beside])[: -1 if is_call(source, "positions") else None]
         if condition := _body(task, elements, kept, Type.BOOL):
             yield loop(elements, elements[0], condition)
             return
@@ -78,7 +78,7 @@ def filtered(task: Task) -> Iterator[Term]:
 
 def summed(task: Task) -> Iterator[Term]:
     """A total, in which each different item always counts the same."""
-    for elements, worth in _worths(task, task.goal) if _may_loop(task) else ():
+    for elements, worth in _worths(task, task.goal) if may_loop(task) else ():
         is_count = {each for row in worth for each in row or ()} <= {0, 1, None}
         if is_count:
             worth = [row and [None if each is None else bool(each) for each in row] for row in worth]
@@ -90,7 +90,7 @@ def summed(task: Task) -> Iterator[Term]:
 def expanded(task: Task) -> Iterator[Term]:
     """Text in which each item of a sequence becomes a string, whose length that item decides."""
     goal = task.goal
-    for elements, lengths in _worths(task, goal.changed(len, Type.INT)) if _may_loop(task) else ():
+    for elements, lengths in _worths(task, goal.changed(len, Type.INT)) if may_loop(task) else ():
         if {each for row in lengths for each in row or ()} != {1}:
             parts = [_cut(text, row) for text, row in zip(goal.values, lengths, strict=True)]
             if body := _body(task, elements, parts, Type.STR):
@@ -98,7 +98,7 @@ def expanded(task: Task) -> Iterator[Term]:
                 return
 
 
-def _may_loop(task: Task) -> bool:
+def may_loop(task: Task) -> bool:
     is_label = task.goal.type is Type.STR and task.goal.is_categorical
     return task.scope.level < _DEEPEST and task.bound > _LEAST_COST and not is_label
 
@@ -122,7 +122,7 @@ def _is_plain(term: Term) -> bool:
     )
 
 
-def _elements(task: Task, sources: Sequence[Term]) -> tuple[Element, ...]:
+def elements_for(task: Task, sources: Sequence[Term]) -> tuple[Element, ...]:
     """An element for each source, and then one for the place."""
     level, first = task.scope.level + 1, sources[0]
     elements = [Element(each, level, item_of(each.type), 1 + (each.cost > first.cost)) for each in sources]
@@ -217,7 +217,7 @@ def _kept(part: Value, whole: Value) -> list[bool | None] | None:
 def _worths(task: Task, goal: Goal) -> Iterator[tuple[tuple[Element, ...], list[Value]]]:
     """What each turn adds to the goal, if the item decides that: by its kind, by itself, or with its place's parity."""
     for entry in task.bank.cheapest(SEQUENCES, task.rows, task.depth + 1).tolist():
-        item, *place = _elements(task, [task.bank.term(entry)])
+        item, *place = elements_for(task, [task.bank.term(entry)])
         sequences = task.scope.values(item.source)
         ways: list[tuple[tuple[Element, ...], Callable[[int, Value], Value]]] = [((item,), lambda _, each: (each,))]
         if item.type is Type.CHAR:

@@ -79,6 +79,15 @@ class Effort:
         yield
         self.breed = breed
 
+    def bank(self, scope: Scope, constants: Sequence[Candidate], wanted: Type) -> Bank | None:
+        """Nothing if the steps have run out."""
+        work = self.work // (_INNER_SHARE if scope.level else 1)
+        if not self.step(_STEPS_FOR_A_BANK + work // _WORK_FOR_A_STEP):
+            return None
+        bank = Bank(scope, constants, wanted, work, self.workers)
+        self.executions += bank.executions
+        return bank
+
     def step(self, count: int = 1) -> bool:
         """Spend steps, and say whether there were enough."""
         heed_stop(self.workers)
@@ -197,13 +206,10 @@ def derive(
 ) -> tuple[Term | None, bool]:
     """The term that is right on most rows, and whether that is all of them. Rows that it misses join the sample."""
     sample, best, fewest = _varied_rows(goal, scope.support, effort.key), None, math.inf
-    work = effort.work // (_INNER_SHARE if scope.level else 1)
     steps = effort.steps
     for _ in range(_ROUNDS):
-        if not len(sample) or not effort.step(_STEPS_FOR_A_BANK + work // _WORK_FOR_A_STEP):
+        if not len(sample) or not (bank := effort.bank(scope.on(sample), constants, goal.type)):
             break
-        bank = Bank(scope.on(sample), constants, goal.type, work, effort.workers)
-        effort.executions += bank.executions
         term = Solver(scope, sample, bank, effort).plainest(goal, bound, depth)
         if term is None:
             break

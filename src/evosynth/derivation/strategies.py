@@ -12,6 +12,7 @@ from evosynth.derivation import (
     loops,
     spellings,
     stretches,
+    summaries,
     tables,
 )
 from evosynth.derivation.solver import Strategy
@@ -38,6 +39,7 @@ STRATEGIES: list[tuple[Strategy, Sequence[Type], int]] = [
     (loops.mapped, SEQUENCES, 1),
     (loops.filtered, SEQUENCES, 1),
     (loops.summed, [Type.INT], 1),
+    (summaries.summarised, (Type.BOOL, Type.INT), 2),
     (loops.counted, LISTS, 1),
     (arithmetic.factors, [Type.FLOAT], 1),
     (arithmetic.powers, [Type.FLOAT], 1),

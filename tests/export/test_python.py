@@ -135,3 +135,13 @@ def test_a_sum_leaves_out_its_zeros_and_numbers_are_spelt_where_they_are_made():
     assert body([("xs", Type.INTS)], Type.INT, *chosen, step("total", I0, XS1)) == "return sum(x for x in xs if x < 5)"
     joined = step("absolute", XS1, A, lifted=(0,)), step("join_integers", S0, XS1, ",")
     assert body([("xs", Type.INTS)], Type.STR, *joined) == 'return ",".join(str(abs(x)) for x in xs)'
+
+
+def test_a_difference_is_not_compared_with_zero():
+    steps = step("subtract", I1, A, B), step("at_most", Register(Type.BOOL, 0), 0, I1)
+    assert body([("a", Type.INT), ("b", Type.INT)], Type.BOOL, *steps) == "return b <= a"
+
+
+def test_a_loop_over_places_that_only_takes_items_is_over_the_items():
+    turn = step("item", I2, A, I1), step("multiply", I0, I0, I2), step("add", I0, I0, I2)
+    assert "for x in xs:" in body([("xs", Type.INTS)], Type.INT, step("positions", I1, A, form=Form.FOR, body=turn))

@@ -100,6 +100,10 @@ def _fold_node(node: ir.Expression) -> ir.Expression:
     if len(rest) == 1 and isinstance(rest[0], ir.Literal) and name not in ("less", "at_most"):
         return _with_literal(node, first, rest[0])
     if name in ("less", "at_most") and node.item is Type.INT:
+        if ir.is_call(first, "subtract") and rest == [ir.Literal(0, Type.INT)]:
+            return _fold_node(ir.apply(name, *ir.children(first)))
+        if ir.is_call(rest[0], "subtract") and first == ir.Literal(0, Type.INT):
+            return _fold_node(ir.apply(name, *ir.children(rest[0])[::-1]))
         return _with_rounder_bound(node)
     if name in ("add", "float_add") and rest == [first]:
         return ir.apply(name.replace("add", "multiply"), first, ir.Literal(first.type.zero + 2, first.type))

@@ -69,6 +69,8 @@ class _Tidier:
                     taken and self._writes[taken[0]] == 1 and ir.reads(body).count(taken[0]) == self._reads[taken[0]]
                 )
                 gathered = _gathered(first, taken if is_own else None)
+                if not gathered and taken and self._reads[item] == 1:  # the place only serves to take the item
+                    return (ir.For(*taken, body[1:]), *rest)
                 return (gathered, *rest) if gathered else None
         return None
 

@@ -53,7 +53,7 @@ def instruction_cost(variant: Variant) -> int:
     rarity = round(2.5 * math.log2(max(1.0, 4 / operation.weight)))
     rarity += max(0, len(operation.spelling(variant.item)) - 20) // 3
     rarity += 4 * (len(variant.operands) == 3 and variant.operation.result is Type.STR)
-    return _SLIGHT.get(operation.name, 8 + rarity + oddness(variant)) + _FORM_COSTS[variant.form]
+    return _SLIGHT.get(operation.name, 8 + rarity) + oddness(variant) + _FORM_COSTS[variant.form]
 
 
 def oddness(variant: Variant) -> int:
@@ -63,7 +63,7 @@ def oddness(variant: Variant) -> int:
         return 8
     if variant.item in (Type.CHAR, Type.STR) and name in ("lowest", "highest"):
         return 6
-    return 4 * (variant.item is Type.BOOL and name != "index_of")
+    return 4 * (variant.item is Type.BOOL and name not in ("index_of", "copy", "size"))
 
 
 def constant_cost(value: Value) -> int:

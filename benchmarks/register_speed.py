@@ -2,8 +2,8 @@
 
     python benchmarks/register_speed.py rate|start
 
-`rate` runs each published PSB problem with the default settings until it is solved or has used a fixed number of
-executions. The time is that of the whole search, breeding and selection included, without simplification.
+`rate` runs evolution alone on each PSB problem, until it is solved or has used a fixed number of executions.
+The time is that of the whole search, breeding and selection included, without simplification.
 """
 
 import argparse
@@ -23,16 +23,14 @@ STEADY_SECONDS = 0.5
 
 
 def rate():
-    from solve_rate import problems, split
-
     import evosynth
+    from evosynth import benchmarks
 
     rows = []
-    for name, path in problems().items():
-        train = split(path)[0]
-        one, two = (
-            evosynth.synthesize(train, seed=101, executions=EXECUTIONS, threads=n, simplify=False) for n in (1, 2)
-        )
+    settings = {"seed": 101, "executions": EXECUTIONS, "derive": False, "simplify": False, "rivals": 0}
+    for problem in benchmarks.select(["psb1", "psb2"]):
+        name, train = problem.name, problem.cases(seed=101)[0]
+        one, two = (evosynth.synthesize(train, threads=count, **settings) for count in (1, 2))
         assert (one.source, one.executions) == (two.source, two.executions)
         rows.append((one.executions / one.seconds, one.seconds / two.seconds, one.seconds))
         print(f"{name:36} {rows[-1][0] / 1e6:5.1f}M/s  {rows[-1][1]:.2f}x  {one.seconds:5.2f} s", flush=True)

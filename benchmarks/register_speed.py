@@ -58,16 +58,16 @@ def timed(arguments, environment, interrupt_after=None):
 def start():
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"EVOSYNTH_CACHE_DIR": folder}
-        print(f"first run, with the compile: {timed(['solve', EXAMPLE], environment)[0]:.1f} s (target 60)")
+        print(f"first run, with the compile: {timed(['solve', EXAMPLE], environment)[0]:.1f} s (target 45)")
         seconds, megabytes = zip(
             *(timed(["solve", EXAMPLE, "--seed", seed], environment) for seed in range(9)), strict=True
         )
-        print(f"easy task: median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s (target 2)")
+        print(f"easy task: median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s (target 1.5)")
         print(f"memory: {max(megabytes):.0f} MB (target 400)")
         noise = Path(folder, "noise.csv")
         noise.write_text("n,output\n" + "".join(f"{n},{pow(n, 65537, 1009)}\n" for n in range(200)))
         print(f"Ctrl-C: {timed(['solve', noise], environment, interrupt_after=4)[0]:.2f} s (target 1)")
-        print(f"--help: {timed(['--help'], environment)[0]:.2f} s")
+        print(f"--help: {timed(['--help'], environment)[0]:.2f} s (target 0.3)")
 
 
 if __name__ == "__main__":

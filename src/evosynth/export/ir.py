@@ -223,3 +223,13 @@ def with_heads(statement: Statement, change: Callable[[Expression], Expression])
 
 def map_expressions(block: Block, change: Callable[[Expression], Expression]) -> Block:
     return tuple(with_blocks(with_heads(s, change), lambda inner: map_expressions(inner, change)) for s in block)
+
+
+def renamed(block: Block, names: Mapping[Variable, Variable]) -> Block:
+    def rename(statement: Statement) -> Statement:
+        if isinstance(statement, Assign | For):
+            statement = replace(statement, target=names.get(statement.target, statement.target))
+        statement = with_heads(statement, lambda head: substitute(head, names))
+        return with_blocks(statement, lambda inner: renamed(inner, names))
+
+    return tuple(map(rename, block))

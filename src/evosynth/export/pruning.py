@@ -25,7 +25,7 @@ def _without_copies(block: ir.Block, mentions: Counter[ir.Variable]) -> ir.Block
             span = _mentioned(done[start:])
             if span.count(source) + 1 == mentions[source] and statement.target not in span:
                 mentions[statement.target] += span.count(source) - 1
-                done = done[:start] + _renamed(done[start:], {source: statement.target})
+                done = done[:start] + ir.renamed(done[start:], {source: statement.target})
                 continue
         done += (ir.with_blocks(statement, lambda inner: _without_copies(inner, mentions)),)
     return done
@@ -70,14 +70,4 @@ def _alike(first: ir.Block, second: ir.Block, needed: set[ir.Variable]) -> bool:
     left, right = (
         [each for each in dict.fromkeys(ir.writes(block)) if each not in needed] for block in (first, second)
     )
-    return len(left) == len(right) and first == _renamed(second, dict(zip(right, left, strict=True)))
-
-
-def _renamed(block: ir.Block, names: dict[ir.Variable, ir.Variable]) -> ir.Block:
-    def rename(statement: ir.Statement) -> ir.Statement:
-        if isinstance(statement, ir.Assign | ir.For):
-            statement = replace(statement, target=names.get(statement.target, statement.target))
-        statement = ir.with_heads(statement, lambda head: ir.substitute(head, names))
-        return ir.with_blocks(statement, lambda inner: _renamed(inner, names))
-
-    return tuple(map(rename, block))
+    return len(left) == len(right) and first == ir.renamed(second, dict(zip(right, left, strict=True)))

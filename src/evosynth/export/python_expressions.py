@@ -191,17 +191,16 @@ def _without_conversions(node: ir.Apply) -> list[ir.Expression]:
             if is_mixed or ir.is_call(node, "float_divide", *_TAKES_INTEGER):
                 operands[index] = ir.children(operand)[0]
     for index, operand in enumerate(operands if ir.is_call(node, *_MIXES_NUMBERS) else ()):
-        is_whole = isinstance(operand, ir.Literal) and operand.type is Type.FLOAT and abs(operand.value) < 1e15
         is_mixed = operands[1 - index].type is Type.FLOAT or ir.is_call(node, "float_divide")
-        if (
-            isinstance(operand, ir.Literal)
-            and is_whole
-            and operand.value.is_integer()
-            and is_mixed
-            and repr(operand.value) != "-0.0"
-        ):
+        if is_mixed and isinstance(operand, ir.Literal) and _is_whole_float(operand):
             operands[index] = ir.Literal(int(operand.value), Type.INT)
     return operands
+
+
+def _is_whole_float(number: ir.Literal) -> bool:
+    """Whether an integer would convert to exactly this float."""
+    value = number.value
+    return number.type is Type.FLOAT and value.is_integer() and abs(value) < 1e15 and repr(value) != "-0.0"
 
 
 def _flattened(node: ast.expr) -> ast.expr:

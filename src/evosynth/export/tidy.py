@@ -102,7 +102,7 @@ class _Tidier:
             return None
         if not (rest and isinstance(rest[-1], ir.Return)):
             return None
-        return _renamed(rest, copy.target, source)
+        return ir.renamed(rest, {copy.target: source})
 
 
 def _size(value: ir.Expression) -> int:
@@ -132,16 +132,6 @@ def _uses(block: ir.Block, variable: ir.Variable, context: Use) -> list[Use]:
                 inner, variable, max(context, Use.SOMETIMES if isinstance(statement, ir.If) else Use.REPEATEDLY)
             )
     return found
-
-
-def _renamed(block: ir.Block, old: ir.Variable, new: ir.Variable) -> ir.Block:
-    def rename(statement: ir.Statement) -> ir.Statement:
-        if isinstance(statement, ir.Assign | ir.For) and statement.target == old:
-            statement = replace(statement, target=new)
-        statement = ir.with_heads(statement, lambda head: ir.substitute(head, {old: new}))
-        return ir.with_blocks(statement, lambda inner: _renamed(inner, old, new))
-
-    return tuple(map(rename, block))
 
 
 def _merged_default(default: ir.Assign, rest: ir.Block) -> ir.Block | None:

@@ -123,7 +123,7 @@ def test_random_programs(population, seed):
     examples, interpreter, native, genomes = population(seed, BATCH)
     cases = np.arange(len(examples))
     assert np.array_equal(interpreter.errors(genomes, cases, Workers()), native.errors(genomes, cases, Workers(2)))
-    assert sum(compare(interpreter, native, genomes[[index]], examples) for index in range(BATCH)) > BATCH // 2
+    assert sum(compare(interpreter, native, genomes[[index]], examples) for index in range(BATCH)) > BATCH
 
 
 @pytest.mark.parametrize("seed", range(8))
